@@ -1,0 +1,115 @@
+"""Installed as allennlp._compat: what the edited AllenNLP files call."""
+
+import contextlib
+import hashlib
+import json
+import os
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any, Union
+
+import filelock
+import torch
+
+PathOrStr = Union[str, os.PathLike]
+
+CONFIG_DEFAULTS = dict.fromkeys(
+    ["COREF_TRAIN", "COREF_DEV", "COREF_ENCODER", "COREF_ARCHIVE", "COREF_ARCHIVE_CONFIG"], ""
+)
+# With these folders an archive loads without a network, whatever its config says.
+ALWAYS_ARCHIVED = ("encoder", "tokenizer")
+
+
+class _Missing(type):
+    """Placeholders are classes, so that `isinstance` and subclassing still work."""
+
+    _package: str
+
+    def __getattr__(cls, name: str) -> "_Missing":
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return cls
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        raise ModuleNotFoundError(f"This AllenNLP feature needs the package '{cls._package}'.")
+
+
+def missing(package: str) -> type:
+    return _Missing("Missing", (), {"_package": package})
+
+
+Meta = resource_to_filename = find_latest_cached = missing("cached-path")
+filename_to_url = check_tarfile = Meta
+
+
+class AdamW(torch.optim.AdamW):
+    def __init__(self, params: Any, correct_bias: bool = True, **kwargs: Any) -> None:
+        if not correct_bias:
+            raise ValueError("correct_bias: false is not supported")
+        super().__init__(params, **kwargs)
+
+
+def archived_params(path: str, overrides: Union[str, dict]) -> Any:
+    from allennlp.common.checks import ConfigurationError
+    from allennlp.common.params import Params, parse_overrides, with_overrides
+
+    try:
+        config = json.loads(Path(path).read_text(encoding="utf-8"))
+    except (FileNotFoundError, ValueError) as error:
+        raise ConfigurationError(f"the archive has no config.json in plain JSON: {error}") from None
+    changes = parse_overrides(overrides) if isinstance(overrides, str) else overrides
+    return Params(with_overrides(config, changes) if changes else config)
+
+
+def is_url_or_existing_file(path: PathOrStr | None) -> bool:
+    return path is not None and os.path.exists(os.path.expanduser(path))
+
+
+def cached_path(
+    url_or_filename: PathOrStr,
+    cache_dir: PathOrStr,
+    extract_archive: bool = False,
+    force_extract: bool = False,
+) -> Path:
+    if "://" in str(url_or_filename):
+        raise ValueError(f"{url_or_filename}: only local paths are read; download the file first")
+    path = Path(url_or_filename).expanduser()
+    if not path.exists():
+        raise FileNotFoundError(f"file {path} not found")
+    if not (extract_archive and path.is_file() and tarfile.is_tarfile(path)):
+        return path
+    key = hashlib.sha256(f"{path.resolve()}:{path.stat().st_mtime_ns}".encode()).hexdigest()
+    target = Path(cache_dir) / f"{key}-extracted"
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{target}.lock"):
+        if not target.exists():
+            scratch = tempfile.mkdtemp(dir=target.parent)
+            with tarfile.open(path) as tar:
+                tar.extractall(scratch, filter="data")
+            os.replace(scratch, target)
+    return target
+
+
+@contextlib.contextmanager
+def FileLock(path: PathOrStr, timeout: float = -1, read_only_ok: bool = False) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(filelock.FileLock(str(path), timeout=timeout))
+        except OSError:
+            if not read_only_ok:
+                raise
+        yield
+
+
+@contextlib.contextmanager
+def CacheFile(path: PathOrStr, mode: str = "w+b", suffix: str = ".tmp") -> Iterator[IO]:
+    folder = os.path.dirname(os.path.abspath(path))
+    with tempfile.NamedTemporaryFile(mode, dir=folder, suffix=suffix, delete=False) as handle:
+        try:
+            yield handle
+        except BaseException:
+            os.remove(handle.name)
+            raise
+    os.replace(handle.name, path)

@@ -1,0 +1,120 @@
+"""The changes that make AllenNLP 2.10.1 run on current libraries, as exact replacements."""
+
+from typing import NamedTuple
+
+
+class Edit(NamedTuple):
+    path: str
+    old: str
+    new: str
+    matches: int = 1
+
+
+_ARCHIVAL = "models/archival.py"
+_FILE_UTILS = "common/file_utils.py"
+_OPTIMIZERS = "training/optimizers.py"
+_PREDICT = "commands/predict.py"
+_TOKENIZER = "data/tokenizers/pretrained_transformer_tokenizer.py"
+_TRAINER = "training/gradient_descent_trainer.py"
+
+# Every command imports nearly all of AllenNLP, so these must not be needed until they are used.
+OPTIONAL_PACKAGES = frozenset(
+    ["torchvision", "fairscale", "h5py", "lmdb", "sklearn", "scipy", "tensorboardX", "spacy", "nltk"]
+)
+
+_COMPATIBILITY = [
+    Edit("__init__.py", "transformers, spacy, torch", "transformers, torch"),
+    # cached-path caps huggingface-hub below the version that transformers needs.
+    Edit(
+        _FILE_UTILS,
+        "import cached_path as _cached_path",
+        "from allennlp import _compat as _cached_path",
+    ),
+    *(
+        Edit(_FILE_UTILS, f"from cached_path{module} import", "from allennlp._compat import")
+        for module in ("", ".cache_file", ".common", ".file_lock", ".meta")
+    ),
+    Edit(
+        "common/push_to_hf.py",
+        "from huggingface_hub import HfApi, HfFolder, Repository",
+        "from allennlp._compat import missing\n\n"
+        "HfApi = HfFolder = Repository = missing('huggingface_hub<1')",
+    ),
+    Edit(_OPTIMIZERS, "import transformers\n", "import transformers\nfrom allennlp import _compat\n"),
+    Edit(_OPTIMIZERS, "transformers.AdamW", "_compat.AdamW"),
+    Edit(_TOKENIZER, "self._model_name, add_special_tokens=False, ", "self._model_name, "),
+    Edit(_TOKENIZER, "model_name, add_special_tokens=True, ", "model_name, "),
+    Edit(_TOKENIZER, ".encode_plus(", "(", 4),
+    Edit(
+        "data/token_indexers/pretrained_transformer_indexer.py",
+        "self._tokenizer.build_inputs_with_special_tokens(segment)",
+        "[t.text_id for t in self._allennlp_tokenizer.single_sequence_start_tokens] + segment"
+        " + [t.text_id for t in self._allennlp_tokenizer.single_sequence_end_tokens]",
+    ),
+    Edit(
+        "modules/token_embedders/pretrained_transformer_embedder.py",
+        'self.transformer_model.config.update({"gradient_checkpointing": gradient_checkpointing})',
+        "if gradient_checkpointing:\n"
+        "                self.transformer_model.gradient_checkpointing_enable("
+        "{'use_reentrant': False})",
+    ),
+    Edit(
+        "training/learning_rate_schedulers/pytorch_lr_schedulers.py",
+        "            verbose=verbose,\n",
+        "",
+    ),
+    Edit("data/data_loaders/multiprocess_data_loader.py", "mp.RLock()", "ctx.RLock()", 2),
+    Edit(_TRAINER, "= amp.GradScaler()", "= torch.amp.GradScaler('cuda')"),
+    Edit(
+        _TRAINER, "amp.autocast(self._use_amp)", "torch.autocast('cuda', enabled=self._use_amp)", 2
+    ),
+]
+
+_ARCHIVES = [
+    *(
+        Edit(path, "extractall(tempdir)", "extractall(tempdir, filter='data')")
+        for path in (_ARCHIVAL, "tools/archive_surgery.py")
+    ),
+    # An archive's config is JSON. Read as Jsonnet, it could import any local file.
+    Edit(
+        _ARCHIVAL,
+        "Params.from_file(os.path.join(serialization_dir, CONFIG_NAME), overrides)",
+        "_compat.archived_params(os.path.join(serialization_dir, CONFIG_NAME), overrides)",
+    ),
+    Edit(_ARCHIVAL, "import tarfile\n", "import tarfile\nfrom allennlp import _compat\n"),
+    # Weights hardly compress, and the default level takes several times as long.
+    Edit(_ARCHIVAL, '(archive_file, "w:gz")', '(archive_file, "w:gz", compresslevel=1)'),
+    Edit(
+        _ARCHIVAL,
+        "        if include_in_archive is not None:\n            for archival_target",
+        "        include_in_archive = [*_compat.ALWAYS_ARCHIVED, *(include_in_archive or [])]\n"
+        "        if include_in_archive:\n            for archival_target",
+    ),
+]
+
+_COMMAND_LINE = [
+    Edit(
+        "__main__.py",
+        '"__main__":\n    run()',
+        '"__main__":\n    from coref_components.commands.launcher import main\n\n    main()',
+    ),
+    # Jsonnet has no default for an unset variable.
+    Edit(
+        "common/params.py",
+        "    return {key: value for key, value in os.environ.items() if _is_encodable(value)}",
+        "    from allennlp._compat import CONFIG_DEFAULTS\n\n"
+        "    found = {key: value for key, value in os.environ.items() if _is_encodable(value)}\n"
+        "    return {**CONFIG_DEFAULTS, **found}",
+    ),
+    # A predictor that reads the whole input can name the file and line of a fault.
+    Edit(
+        _PREDICT,
+        "Iterator[JsonDict]:\n        if self._input_file",
+        "Iterator[JsonDict]:\n"
+        "        if hasattr(self._predictor, 'load_file'):\n"
+        "            yield from self._predictor.load_file(self._input_file)\n"
+        "        elif self._input_file",
+    ),
+]
+
+EDITS = _COMPATIBILITY + _ARCHIVES + _COMMAND_LINE

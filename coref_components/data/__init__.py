@@ -1,0 +1,1 @@
+"""From `Document`s to batches of word pieces."""

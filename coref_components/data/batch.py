@@ -1,0 +1,49 @@
+"""The reader's fields, as the model gets them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import torch
+from allennlp.data import Batch as InstanceBatch
+from allennlp.data import Instance, Vocabulary
+from allennlp.nn.util import move_to_device
+from torch import Tensor
+
+from coref_components.data.segmenter import Segmentation
+
+
+@dataclass(frozen=True)
+class Batch:
+    genre: Tensor  # [B]
+    pieces: Tensor  # [N]
+    word: Tensor  # [N]
+    speaker: Tensor  # [N]
+    reach: Tensor  # [N]
+    can_end: Tensor  # [N]
+    gold: Tensor  # [G, 3]: start, end, cluster; a cluster id holds within its document
+    given: Tensor  # [S, 2]
+    metadata: list[Segmentation]
+
+    @classmethod
+    def from_instances(
+        cls, instances: Sequence[Instance], vocab: Vocabulary, device: torch.device
+    ) -> "Batch":
+        batch = InstanceBatch(instances)
+        batch.index_instances(vocab)
+        return cls(**move_to_device(batch.as_tensor_dict(), device))
+
+    @property
+    def offsets(self) -> list[int]:
+        """Each document's first piece, then N."""
+        return list(accumulate(map(len, self.metadata), initial=0))
+
+    def gold_clusters(self, spans: Tensor) -> Tensor:
+        """[S], the gold cluster of each span, or -1."""
+        if not len(self.gold):
+            return spans.new_full((len(spans),), -1)
+        size = len(self.pieces)
+        keys, order = (self.gold[:, 0] * size + self.gold[:, 1]).sort()
+        wanted = spans[:, 0] * size + spans[:, 1]
+        nearest = torch.searchsorted(keys, wanted).clamp(max=len(keys) - 1)
+        return torch.where(keys[nearest] == wanted, self.gold[order[nearest], 2], -1)

@@ -1,0 +1,89 @@
+"""Fields that are packed into a batch instead of padded."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from allennlp.data import Field, Vocabulary
+from torch import Tensor
+
+GENRES = "genres"
+
+
+class PackedField(Field[Tensor]):
+    """A value for each piece. A batch joins its documents' values."""
+
+    __slots__ = ["values"]
+
+    def __init__(self, values: np.ndarray) -> None:
+        self.values = values
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def get_padding_lengths(self) -> dict[str, int]:
+        return {}
+
+    def as_tensor(self, padding_lengths: dict[str, int]) -> Tensor:
+        return torch.from_numpy(self.values)
+
+    def batch_tensors(self, tensor_list: list[Tensor]) -> Tensor:
+        return torch.cat(tensor_list)
+
+    def empty_field(self) -> "PackedField":
+        return PackedField(self.values[:0])
+
+    def human_readable_repr(self) -> list:
+        return self.values.tolist()
+
+
+class SpansField(PackedField):
+    """Rows that begin with a piece span. A batch shifts the spans to its own piece indices."""
+
+    __slots__ = ["pieces"]
+
+    def __init__(self, values: np.ndarray, pieces: int) -> None:
+        super().__init__(values)
+        self.pieces = pieces
+
+    def as_tensor(self, padding_lengths: dict[str, int]) -> Any:
+        return torch.tensor(self.values), self.pieces
+
+    def batch_tensors(self, tensor_list: list[Any]) -> Tensor:
+        offset = 0
+        for rows, pieces in tensor_list:
+            rows[:, :2] += offset
+            offset += pieces
+        return torch.cat([rows for rows, _ in tensor_list])
+
+
+class GenreField(Field[Tensor]):
+    """A genre that is absent, or was not seen in training, gets the unknown id."""
+
+    __slots__ = ["genre", "_id"]
+
+    def __init__(self, genre: str | None) -> None:
+        self.genre = genre
+        self._id = -1
+
+    def __len__(self) -> int:
+        return 1
+
+    def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
+        if self.genre:
+            counter[GENRES][self.genre] += 1
+
+    def index(self, vocab: Vocabulary) -> None:
+        self._id = vocab.get_token_index(self.genre or "", GENRES)
+
+    def get_padding_lengths(self) -> dict[str, int]:
+        return {}
+
+    def as_tensor(self, padding_lengths: dict[str, int]) -> Tensor:
+        return torch.tensor(self._id)
+
+    def empty_field(self) -> "GenreField":
+        return GenreField(None)
+
+    def human_readable_repr(self) -> str | None:
+        return self.genre

@@ -1,0 +1,68 @@
+"""The dataset reader."""
+
+import os
+from collections.abc import Iterator
+from typing import Optional
+
+import numpy as np
+from allennlp.common import Lazy
+from allennlp.data import DatasetReader, Instance
+from allennlp.data.fields import MetadataField
+from transformers import AutoTokenizer
+
+from coref_components import pretrained
+from coref_components.data.fields import GenreField, PackedField, SpansField
+from coref_components.data.pieces import PieceTokenizer
+from coref_components.data.segmenter import Segmenter
+from coref_components.document import Document, merge_overlapping
+from coref_components.formats import read_documents
+
+
+@DatasetReader.register("coref_documents")
+class CorefReader(DatasetReader):
+    """Reads CoNLL-2012, CoNLL-U and jsonlines. Registered as `coref_documents`.
+
+    `model_name` gives the tokenizer: a hub name, a folder or a model archive. An instance has
+    `pieces`, `word`, `speaker`, `reach` and `can_end` for each piece; `genre`; `gold`, with a row
+    (start, end, cluster) for each mention; `given`, the spans of known mentions; and `metadata`,
+    which holds the `Document`.
+    """
+
+    def __init__(
+        self,
+        model_name: str,
+        segmenter: Optional[Lazy[Segmenter]] = None,
+        serialization_dir: Optional[str] = None,
+        max_instances: Optional[int] = None,
+    ) -> None:
+        super().__init__(max_instances=max_instances, serialization_dir=serialization_dir)
+        folder = pretrained.TOKENIZER_FOLDER
+        if serialization_dir and os.path.isdir(os.path.join(serialization_dir, folder)):
+            model_name = os.path.join(serialization_dir, folder)
+        tokenizer = pretrained.load(AutoTokenizer, model_name, folder)
+        pretrained.keep_copy(tokenizer, serialization_dir, folder)
+        pieces = PieceTokenizer(tokenizer)
+        self.segmenter = segmenter.construct(tokenizer=pieces) if segmenter else Segmenter(pieces)
+
+    def _read(self, file_path: str) -> Iterator[Instance]:
+        return map(self.text_to_instance, read_documents(file_path))
+
+    def text_to_instance(self, document: Document) -> Instance:
+        segmentation = self.segmenter(document)
+        clusters = merge_overlapping(document.clusters or ())
+        spans = segmentation.to_pieces(span for cluster in clusters for span in cluster)
+        cluster_ids = np.repeat(np.arange(len(clusters)), [len(cluster) for cluster in clusters])
+        given = segmentation.to_pieces(document.mentions or ())
+        return Instance(
+            {
+                "genre": GenreField(document.genre),
+                "pieces": PackedField(segmentation.pieces),
+                "word": PackedField(segmentation.word),
+                "speaker": PackedField(segmentation.speaker),
+                "reach": PackedField(segmentation.reach),
+                "can_end": PackedField(segmentation.can_end),
+                "gold": SpansField(np.column_stack([spans, cluster_ids]), len(segmentation)),
+                "given": SpansField(given, len(segmentation)),
+                "metadata": MetadataField(segmentation),
+            }
+        )

@@ -1,0 +1,104 @@
+"""Finds a corpus's files, and tells their formats apart by content."""
+
+import glob
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+
+from coref_components.document import Document
+from coref_components.errors import InputError
+from coref_components.formats import conll2012, corefud, jsonlines
+from coref_components.formats.files import read_text, split_lines, write_lines
+
+logger = logging.getLogger(__name__)
+
+_CORPUS_FILE = re.compile(
+    r"(.*?)(\.conllu|\.conll|gold_conll|auto_conll|_conll|\.jsonl|\.jsonlines)(\.gz)?",
+    re.IGNORECASE,
+)
+# Corpora ship the same documents in two forms; the richer form is read.
+_PREFERRED = {".conll": ".conllu", "auto_conll": "gold_conll"}
+_WRITERS = {".conll": conll2012, ".conllu": corefud, ".jsonl": jsonlines, ".jsonlines": jsonlines}
+_CONLLU_ROW = re.compile(r"\s*[\d.-]+(\t[^\t]*){9}\s*|\s*[\d.-]+( +\S+){9}\s*")
+
+
+def read_documents(source: str | PathLike) -> Iterator[Document]:
+    """Reads a file, a folder or a glob of CoNLL-2012, CoNLL-U or jsonlines files."""
+    for path in find_files(source):
+        lines = split_lines(read_text(path))
+        yield from detect_format(lines).read(lines, path)
+
+
+def write_documents(documents: Iterable[Document], path: str | PathLike) -> None:
+    """Writes the format that the extension names: .conll, .conllu or .jsonl, also with .gz."""
+    path = Path(path)
+    writer = _WRITERS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+    if writer is None:
+        raise InputError(f"{path}: the name must end in .conll, .conllu or .jsonl")
+    write_lines(path, writer.write(documents))
+
+
+def detect_format(lines: list[str]) -> ModuleType:
+    for line in filter(None, (line.strip(" \t\ufeff") for line in lines)):
+        if line.startswith(("{", "[")) and not re.fullmatch(r"[{\[]\s+\S+", line):
+            return jsonlines
+        if conll2012.BEGIN.match(line):
+            return conll2012
+        if re.match(r"#\s*(newdoc|global\.entity|sent_id)", line, re.IGNORECASE):
+            return corefud
+        if not line.startswith("#"):
+            break
+    rows = islice((line for line in lines if line.strip() and not line.startswith("#")), 5)
+    matches = [bool(_CONLLU_ROW.fullmatch(row)) for row in rows]
+    if not matches:
+        return jsonlines if not any(map(str.strip, lines)) else corefud
+    return corefud if any(matches) else conll2012
+
+
+def find_files(source: str | PathLike) -> list[Path]:
+    path = Path(source).expanduser()
+    if path.exists() and not path.is_dir():
+        return [path]
+    matches = [path] if path.is_dir() else map(Path, sorted(glob.glob(str(path), recursive=True)))
+    files = [file for match in matches for file in (_walk(match) if match.is_dir() else [match])]
+    if not files and path.is_dir():
+        raise InputError(f"{path}: the folder has no .conll, *_conll, .conllu or .jsonl file")
+    if not files:
+        raise InputError(f"{path}: no such file or folder")
+    return _without_twins(list(dict.fromkeys(files)), source)
+
+
+def _walk(folder: Path) -> list[Path]:
+    visible = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
+    ]
+    files = [path for path in visible if _CORPUS_FILE.fullmatch(path.name)]
+    if others := sorted(set(visible) - set(files)):
+        logger.info("%s: skipped %d other file(s), such as %s", folder, len(others), others[0].name)
+    return files
+
+
+def _without_twins(files: list[Path], source: str | PathLike) -> list[Path]:
+    def split(path: Path) -> tuple[Path, str, str]:
+        match = _CORPUS_FILE.fullmatch(path.name)
+        return (path.parent, match[1], match[2].lower()) if match else (path, "", "")
+
+    present = {split(path): path for path in files}
+    twins: set[Path] = set()
+    for poorer, richer in _PREFERRED.items():
+        found = [
+            path
+            for (folder, stem, ending), path in present.items()
+            if ending == poorer and (folder, stem, richer) in present
+        ]
+        if found:
+            message = "%s: %d file(s) are there as both %s and %s; reading the %s"
+            logger.info(message, source, len(found), richer, poorer, richer)
+        twins.update(found)
+    return [path for path in files if path not in twins]

@@ -1,0 +1,128 @@
+"""One JSON object a line: `doc_key`, `sentences`, `speakers`, `genre`, `clusters`, `mentions`."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from coref_components.document import Document
+from coref_components.errors import InputError, located
+from coref_components.formats.ontonotes import genre_of
+from coref_components.raw_text import find_offsets, tokenize
+
+Record = dict[str, Any]
+
+
+def records(lines: Iterable[str], name: str) -> Iterator[tuple[str, Record]]:
+    """Each object, with where it stands."""
+    for number, line in enumerate(lines, 1):
+        if content := line.lstrip("\ufeff").strip():
+            where = f"{name}, line {number}"
+            try:
+                record = json.loads(content)
+            except (ValueError, RecursionError) as error:
+                cause = getattr(error, "msg", "too deep or too large")
+                raise InputError(
+                    f"{where}: not JSON ({cause}); each line must be one whole object"
+                ) from None
+            if not isinstance(record, dict):
+                raise InputError(f"{where}: each line must be an object, not {record!r:.40}")
+            yield where, record
+
+
+def default_id(index: int) -> str:
+    """Records with no `doc_key` are named by their place, so that two files line up."""
+    return f"document-{index + 1}"
+
+
+def read(lines: list[str], path: Path) -> Iterator[Document]:
+    for index, (where, record) in enumerate(records(lines, str(path))):
+        with located(where):
+            document = to_document(record, default_id(index))
+        yield document
+
+
+def to_document(record: Record, unnamed: str, language: str = "en") -> Document:
+    record = {key.strip().lower(): value for key, value in record.items() if value is not None}
+    if "subtoken_map" in record:
+        raise InputError("this record has subtoken_map, so it counts word pieces and not words")
+    id = str(record.get("doc_key", unnamed))
+    genre = record.get("genre", genre_of(id)) or None
+    if "sentences" in record:
+        return _from_sentences(record, id, genre)
+    text = record.get("text", record.get("document"))
+    if not isinstance(text, str):
+        raise InputError(
+            'expected "text" (a string) or "sentences" (lists of words), '
+            f"but the keys are {sorted(record)}"
+        )
+    if record.get("speakers"):
+        raise InputError('"speakers" go with "sentences", not with raw text')
+    document = tokenize(id, text, language, genre=genre)
+    clusters, mentions = record.get("clusters"), record.get("mentions")
+    if clusters is None and mentions is None:
+        return document
+    starts = {start: index for index, (start, _) in enumerate(document.offsets or ())}
+    ends = {end: index for index, (_, end) in enumerate(document.offsets or ())}
+
+    def to_words(spans: Any) -> Any:
+        try:
+            return [(starts[start], ends[end]) for start, end in spans]
+        except (KeyError, TypeError, ValueError):
+            raise InputError(
+                "with raw text, spans are [start, end) in characters and lie on word "
+                f"boundaries; one of {spans!r:.80} does not"
+            ) from None
+
+    if isinstance(clusters, list):
+        clusters = [to_words(cluster) for cluster in clusters]
+    return replace(document, clusters=clusters, mentions=mentions and to_words(mentions))
+
+
+def _from_sentences(record: Record, id: str, genre: str | None) -> Document:
+    sentences = record["sentences"]
+    if not isinstance(sentences, list) or not all(isinstance(s, list) for s in sentences):
+        raise InputError('"sentences" must be a list of sentences, each a list of words')
+    document = Document.from_sentences(
+        id,
+        sentences,
+        speakers=_word_speakers(record.get("speakers"), sentences),
+        genre=genre,
+        clusters=record.get("clusters"),
+        mentions=record.get("mentions"),
+    )
+    text = record.get("text")
+    if isinstance(text, str) and text:
+        return replace(document, text=text, offsets=find_offsets(document.words, text))
+    return document
+
+
+def _word_speakers(speakers: Any, sentences: list[list[str]]) -> list[str] | None:
+    """A sentence has one name, or a list with a name for each word."""
+    if speakers is None or speakers == []:
+        return None
+    if not isinstance(speakers, list) or len(speakers) != len(sentences):
+        raise InputError(f'"speakers" needs one entry for each of the {len(sentences)} sentences')
+    nested = []
+    for index, (names, words) in enumerate(zip(speakers, sentences, strict=True)):
+        names = names if isinstance(names, list) else [names] * len(words)
+        if len(names) != len(words):
+            raise InputError(f"sentence {index} has {len(words)} words but {len(names)} speakers")
+        nested.append(names)
+    return [str(n) if type(n) is int else "" if n is None else n for n in chain(*nested)]
+
+
+def to_record(document: Document) -> Record:
+    record: Record = {"doc_key": document.id, "sentences": document.sentences}
+    if document.speakers:
+        record["speakers"] = [list(document.speakers[a:b]) for a, b in document.sentence_bounds]
+    if document.genre != genre_of(document.id) or document.genre:
+        record["genre"] = document.genre or ""
+    optional = {"clusters": document.clusters, "mentions": document.mentions, "text": document.text}
+    return record | {key: value for key, value in optional.items() if value is not None}
+
+
+def write(documents: Iterable[Document]) -> Iterator[str]:
+    return (json.dumps(to_record(document), ensure_ascii=False) for document in documents)

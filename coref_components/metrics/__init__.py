@@ -1,0 +1,1 @@
+"""Coreference metrics. Only `coref_scores` imports AllenNLP."""

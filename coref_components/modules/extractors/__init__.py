@@ -1,0 +1,6 @@
+"""Span vectors and mention scores."""
+
+from coref_components.modules.extractors import allennlp_adapter, attended, start_end
+from coref_components.modules.extractors.base import SpanExtractor
+
+__all__ = ["SpanExtractor", "allennlp_adapter", "attended", "start_end"]

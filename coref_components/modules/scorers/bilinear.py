@@ -1,0 +1,113 @@
+"""The antecedent scores of start-to-end and LingMess."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from coref_components.modules.scorers.base import AntecedentScorer, ChunkedScorer
+from coref_components.nn.layers import Projection, linear
+from coref_components.structures import Mentions, Pairs
+
+_ROWS_PER_BLOCK = {"cpu": 512}
+
+
+class _Endpoints(nn.Module):
+    """z = [a_s; a_e] for `copies` scorers. One LayerNorm spans all copies, as in LingMess."""
+
+    def __init__(
+        self, slices: tuple[slice, slice], size: int, copies: int, dropout: float, eps: float
+    ) -> None:
+        super().__init__()
+        self._slices, self._size = slices, size
+        self.start, self.end = (
+            Projection(part.stop - part.start, copies * size, dropout, eps) for part in slices
+        )
+
+    def forward(self, vectors: Tensor) -> list[Tensor]:
+        """A [K, 2F] tensor for each copy."""
+        starts = self.start(vectors[:, self._slices[0]]).split(self._size, dim=1)
+        ends = self.end(vectors[:, self._slices[1]]).split(self._size, dim=1)
+        return [torch.cat(halves, dim=1) for halves in zip(starts, ends, strict=True)]
+
+
+def _products(form: nn.Module, z: Tensor, rows: Tensor, antecedents: Tensor, columns: slice) -> Tensor:
+    """[R, c]: rows against a range of columns, so that no [R, c, 2F] tensor is gathered."""
+    return (form(z.index_select(0, rows)) @ z[columns].T).gather(1, antecedents - columns.start)
+
+
+def _chunk_size(pairs: Pairs) -> int:
+    return _ROWS_PER_BLOCK.get(pairs.rows.device.type, 4096)
+
+
+@AntecedentScorer.register("bilinear")
+class BilinearScorer(AntecedentScorer):
+    """Four bilinear terms between starts and ends, as one product. Registered as `bilinear`.
+
+    `scaled` divides the score by the root of its width.
+    """
+
+    def __init__(
+        self,
+        endpoint_slices: Any,
+        *,
+        hidden_size: int = 3072,
+        scaled: bool = False,
+        layer_norm_eps: float = 1e-5,
+        dropout: float = 0.3,
+    ) -> None:
+        super().__init__()
+        self.size = hidden_size
+        self.scale = (2 * hidden_size) ** -0.5 if scaled else 1.0
+        self.endpoint_options = (endpoint_slices, dropout, layer_norm_eps)
+        self.endpoints = _Endpoints(endpoint_slices, hidden_size, 1, dropout, layer_norm_eps)
+        self.form = linear(2 * hidden_size, 2 * hidden_size)
+
+    def prepare(self, mentions: Mentions) -> Tensor:
+        return self.endpoints(mentions.vectors)[0]
+
+    def chunk_size(self, pairs: Pairs) -> int:
+        return _chunk_size(pairs)
+
+    def forward(self, z: Tensor, pairs: Pairs) -> Tensor:
+        return _products(self.form, z, pairs.rows, pairs.antecedents, pairs.columns) * self.scale
+
+    @classmethod
+    def with_experts(cls, factory: Callable[[], Any], count: int) -> ChunkedScorer:
+        # A subclass may score in its own way, which the tied form would ignore.
+        if cls is not BilinearScorer:
+            return super().with_experts(factory, count)
+        return TiedExperts(factory(), count)
+
+
+class TiedExperts(ChunkedScorer):
+    """LingMess's scorers: one for each category, then the shared one."""
+
+    def __init__(self, template: BilinearScorer, count: int) -> None:
+        super().__init__()
+        size, (slices, dropout, eps) = template.size, template.endpoint_options
+        self._scale = template.scale
+        self.endpoints = _Endpoints(slices, size, count + 1, dropout, eps)
+        self.forms = nn.ModuleList(linear(2 * size, 2 * size) for _ in range(count + 1))
+        if self._scale == 1:
+            for parameter in self.forms.parameters():
+                nn.init.uniform_(parameter, -1 / size, 1 / size)
+
+    def prepare(self, mentions: Mentions) -> list[Tensor]:
+        return self.endpoints(mentions.vectors)
+
+    def chunk_size(self, pairs: Pairs) -> int:
+        return _chunk_size(pairs)
+
+    def forward(self, z: list[Tensor], pairs: Pairs) -> tuple[Tensor, Tensor]:
+        shared = _products(self.forms[-1], z[-1], pairs.rows, pairs.antecedents, pairs.columns)
+        routed = torch.zeros_like(shared)
+        for category in range(len(self.forms) - 1):
+            own = pairs.mask & (pairs.category == category)
+            # The projection is the cost, and only rows with such a candidate need it.
+            needy = own.any(dim=1).nonzero().squeeze(1)
+            rows, antecedents = pairs.rows[needy], pairs.antecedents[needy]
+            scores = _products(self.forms[category], z[category], rows, antecedents, pairs.columns)
+            routed = routed.index_add(0, needy, scores * own[needy])
+        return shared * self._scale, routed * self._scale

@@ -1,0 +1,77 @@
+"""The fine score of coarse-to-fine."""
+
+from typing import NamedTuple, Optional
+
+from torch import Tensor, nn
+
+from coref_components.modules.scorers.base import AntecedentScorer
+from coref_components.modules.scorers.pair_features import (
+    PAPER_FEATURES,
+    FeatureState,
+    PairFeatures,
+)
+from coref_components.nn.layers import INIT_STD
+from coref_components.nn.pair_feedforward import PairFeedForward, Side
+from coref_components.nn.word_sets import Lexicon
+from coref_components.options import positive
+from coref_components.structures import Mentions, Pairs
+
+
+class _State(NamedTuple):
+    left: Side
+    right: Side
+    features: FeatureState
+
+
+@AntecedentScorer.register("feedforward")
+class FeedForwardScorer(AntecedentScorer):
+    """An FFNN over [x; y; x * y; features]. Registered as `feedforward`.
+
+    `features` are any of speaker, genre, segment, distance, lexical and nested; `lexical` reads
+    `pronoun_groups` and `stop_words`. Their embeddings start with the deviation `feature_std`.
+    `product_size` projects both vectors before the product.
+    """
+
+    def __init__(
+        self,
+        input_dim: int,
+        num_genres: int,
+        *,
+        hidden_size: int = 3000,
+        product_size: Optional[int] = None,
+        features: Optional[list[str]] = None,
+        feature_size: int = 20,
+        feature_std: float = INIT_STD,
+        max_segments: int = 3,
+        pronoun_groups: Optional[list[list[str]]] = None,
+        stop_words: Optional[list[str]] = None,
+        dropout: float = 0.3,
+    ) -> None:
+        super().__init__()
+        positive(hidden_size=hidden_size, max_segments=max_segments)
+        names = PAPER_FEATURES if features is None else features
+        lexicon = Lexicon(pronoun_groups, stop_words)
+        self.features = PairFeatures(
+            names, feature_size, feature_std, num_genres, max_segments, lexicon
+        )
+        self.dropout = nn.Dropout(dropout)
+        self.ffnn = PairFeedForward(
+            input_dim, self.features.output_dim, hidden_size, product_size, dropout
+        )
+
+    def prepare(self, mentions: Mentions) -> _State:
+        sides = self.ffnn.left_side(mentions.vectors), self.ffnn.right_side(mentions.vectors)
+        return _State(*sides, self.features.prepare(mentions))
+
+    def chunk_size(self, pairs: Pairs) -> int:
+        live_per_row = max(1, int(pairs.mask.sum()) // len(pairs.rows))
+        return max(1, self.ffnn.chunk_size(pairs.rows.device) // live_per_row)
+
+    def forward(self, state: _State, pairs: Pairs) -> Tensor:
+        row, slot = pairs.mask.nonzero().unbind(1)  # [P]
+        features = None
+        if self.features.output_dim:
+            features = self.dropout(self.features(state.features, pairs, row, slot))
+        x, y = pairs.rows[row], pairs.antecedents[row, slot]
+        scores = self.ffnn(state.left, state.right, x, y, features)
+        return scores.new_zeros(pairs.mask.shape).index_put((row, slot), scores)

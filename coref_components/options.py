@@ -1,0 +1,15 @@
+"""Checks on config values, which AllenNLP does not make."""
+
+from allennlp.common.checks import ConfigurationError
+
+
+def one_of(name: str, value: str, *choices: str) -> str:
+    if value not in choices:
+        raise ConfigurationError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return value
+
+
+def positive(**values: float | None) -> None:
+    for name, value in values.items():
+        if value is not None and value <= 0:
+            raise ConfigurationError(f"{name} must be above 0, not {value}")

@@ -1,0 +1,62 @@
+"""Finds an encoder or a tokenizer: on the hub, in a folder, or inside a model archive."""
+
+import os
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from coref_components.errors import InputError
+
+ENCODER_FOLDER = "encoder"
+TOKENIZER_FOLDER = "tokenizer"
+
+
+@contextmanager
+def archive_member(archive: str, name: str) -> Iterator[Path]:
+    """A file or folder of an archive, or of a run folder."""
+    if os.path.isdir(archive):
+        yield Path(archive, name)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            with tarfile.open(archive) as tar:
+                for member in tar:
+                    if member.name.split("/")[0] == name:
+                        tar.extract(member, scratch, filter="data")
+        except (OSError, EOFError, tarfile.TarError) as error:
+            raise InputError(f"{archive}: cannot read it as a model archive ({error})") from None
+        yield Path(scratch, name)
+
+
+def is_archive(model_name: str) -> bool:
+    return os.path.isfile(model_name) or Path(model_name, "vocabulary").is_dir()
+
+
+def load(loader: Any, model_name: str, folder: str, **options: Any) -> Any:
+    """Calls `loader.from_pretrained`. An archive keeps what it needs under `folder`."""
+    try:
+        if is_archive(model_name):
+            with archive_member(model_name, folder) as path:
+                if not path.is_dir():
+                    raise OSError(f"the archive has no {folder} folder")
+                return loader.from_pretrained(path, trust_remote_code=False, **options)
+        return loader.from_pretrained(model_name, trust_remote_code=False, **options)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot load the {folder} of {model_name}: {error}") from None
+
+
+def keep_copy(component: Any, serialization_dir: str | None, folder: str) -> None:
+    """Saves a config or tokenizer for the archive. Workers may race, so it appears at once."""
+    if serialization_dir is None or Path(serialization_dir, folder).exists():
+        return
+    os.makedirs(serialization_dir, exist_ok=True)
+    scratch = Path(serialization_dir, f".{folder}.{os.getpid()}")
+    component.save_pretrained(scratch)
+    try:
+        scratch.rename(Path(serialization_dir, folder))
+    except OSError:
+        shutil.rmtree(scratch)

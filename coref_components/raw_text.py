@@ -1,0 +1,59 @@
+"""Raw text to words and sentences, with offsets into the untouched text."""
+
+import re
+import sys
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from coref_components.document import Document, Span
+from coref_components.errors import InputError
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+
+
+def without_surrogates(text: str) -> str:
+    """JSON can hold lone surrogates, which tokenizers refuse. The length stays the same."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+@cache
+def _pipeline(language: str) -> Any:
+    import spacy
+
+    pipeline = spacy.blank(language)
+    pipeline.add_pipe("sentencizer")
+    pipeline.max_length = sys.maxsize  # the limit protects spaCy's parser, which is not used
+    return pipeline
+
+
+def tokenize(id: str, text: str, language: str = "en", **annotation: Any) -> Document:
+    """Sentences end at closing punctuation and at blank lines. Whitespace is no word."""
+    offsets: list[Span] = []
+    starts: list[int] = []
+    new_sentence = True
+    for token in _pipeline(language)(without_surrogates(text)):
+        new_sentence = new_sentence or bool(token.is_sent_start)
+        if token.is_space:
+            new_sentence = new_sentence or bool(_BLANK_LINE.search(token.text))
+            continue
+        if new_sentence:
+            starts.append(len(offsets))
+            new_sentence = False
+        offsets.append((token.idx, token.idx + len(token)))
+    words = tuple(text[start:end] for start, end in offsets)
+    return Document(id, words, tuple(starts), text=text, offsets=tuple(offsets), **annotation)
+
+
+def find_offsets(words: Sequence[str], text: str) -> tuple[Span, ...]:
+    """Where each word stands in `text`."""
+    offsets = []
+    end = 0
+    for index, word in enumerate(words):
+        start = text.find(word, end)
+        if start < 0 or text[end:start].strip():
+            raise InputError(f"word {index} ({word!r}) is not the next word of the text")
+        end = start + len(word)
+        offsets.append((start, end))
+    return tuple(offsets)
