@@ -24,7 +24,7 @@ local distilroberta = 'distilbert/distilroberta-base';
   },
 
   trainer+: {
-    num_epochs: if $.demonstration then 12 else 5,
+    num_epochs: if $.demonstration then 12 else 4,
     optimizer+: {
       lr: 5e-4,
       encoder_lr: $.encoder_lr,
