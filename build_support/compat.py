@@ -4,8 +4,10 @@ import contextlib
 import hashlib
 import json
 import os
+import shutil
 import tarfile
 import tempfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, Union
@@ -16,7 +18,8 @@ import torch
 PathOrStr = Union[str, os.PathLike]
 
 CONFIG_DEFAULTS = dict.fromkeys(
-    ["COREF_TRAIN", "COREF_DEV", "COREF_ENCODER", "COREF_ARCHIVE", "COREF_ARCHIVE_CONFIG"], ""
+    [f"COREF_{name}" for name in ("TRAIN", "DEV", "TEST", "ENCODER", "ARCHIVE", "ARCHIVE_CONFIG")],
+    "",
 )
 # With these folders an archive loads without a network, whatever its config says.
 ALWAYS_ARCHIVED = ("encoder", "tokenizer")
@@ -63,6 +66,25 @@ def archived_params(path: str, overrides: Union[str, dict]) -> Any:
     return Params(with_overrides(config, changes) if changes else config)
 
 
+def unpack(archive: PathOrStr, folder: str) -> None:
+    """Nothing is written outside `folder`, and a refused archive leaves nothing in it."""
+    from allennlp.common.checks import ConfigurationError
+
+    try:
+        with tarfile.open(archive) as tar:
+            tar.extractall(folder, filter="data")
+    except (tarfile.TarError, EOFError, zlib.error) as error:
+        shutil.rmtree(folder)
+        cause = str(error).splitlines()[0].rstrip(":")
+        raise ConfigurationError(f"{archive} is not a usable model archive: {cause}") from None
+
+
+def save_atomically(state: Any, path: PathOrStr) -> None:
+    scratch = Path(path).with_name(f".{Path(path).name}.tmp")
+    torch.save(state, scratch)
+    scratch.replace(path)
+
+
 def is_url_or_existing_file(path: PathOrStr | None) -> bool:
     return path is not None and os.path.exists(os.path.expanduser(path))
 
@@ -86,8 +108,7 @@ def cached_path(
     with FileLock(f"{target}.lock"):
         if not target.exists():
             scratch = tempfile.mkdtemp(dir=target.parent)
-            with tarfile.open(path) as tar:
-                tar.extractall(scratch, filter="data")
+            unpack(path, scratch)
             os.replace(scratch, target)
     return target
 

@@ -11,6 +11,7 @@ class Edit(NamedTuple):
 
 
 _ARCHIVAL = "models/archival.py"
+_CHECKPOINTER = "training/checkpointer.py"
 _FILE_UTILS = "common/file_utils.py"
 _OPTIMIZERS = "training/optimizers.py"
 _PREDICT = "commands/predict.py"
@@ -19,7 +20,17 @@ _TRAINER = "training/gradient_descent_trainer.py"
 
 # Every command imports nearly all of AllenNLP, so these must not be needed until they are used.
 OPTIONAL_PACKAGES = frozenset(
-    ["torchvision", "fairscale", "h5py", "lmdb", "sklearn", "scipy", "tensorboardX", "spacy", "nltk"]
+    [
+        "torchvision",
+        "fairscale",
+        "h5py",
+        "lmdb",
+        "sklearn",
+        "scipy",
+        "tensorboardX",
+        "spacy",
+        "nltk",
+    ]
 )
 
 _COMPATIBILITY = [
@@ -40,7 +51,9 @@ _COMPATIBILITY = [
         "from allennlp._compat import missing\n\n"
         "HfApi = HfFolder = Repository = missing('huggingface_hub<1')",
     ),
-    Edit(_OPTIMIZERS, "import transformers\n", "import transformers\nfrom allennlp import _compat\n"),
+    Edit(
+        _OPTIMIZERS, "import transformers\n", "import transformers\nfrom allennlp import _compat\n"
+    ),
     Edit(_OPTIMIZERS, "transformers.AdamW", "_compat.AdamW"),
     Edit(_TOKENIZER, "self._model_name, add_special_tokens=False, ", "self._model_name, "),
     Edit(_TOKENIZER, "model_name, add_special_tokens=True, ", "model_name, "),
@@ -71,9 +84,12 @@ _COMPATIBILITY = [
 ]
 
 _ARCHIVES = [
-    *(
-        Edit(path, "extractall(tempdir)", "extractall(tempdir, filter='data')")
-        for path in (_ARCHIVAL, "tools/archive_surgery.py")
+    Edit("tools/archive_surgery.py", "extractall(tempdir)", "extractall(tempdir, filter='data')"),
+    Edit(
+        _ARCHIVAL,
+        'with tarfile.open(resolved_archive_file, "r:gz") as archive:\n'
+        "            archive.extractall(tempdir)",
+        "_compat.unpack(resolved_archive_file, tempdir)",
     ),
     # An archive's config is JSON. Read as Jsonnet, it could import any local file.
     Edit(
@@ -89,6 +105,18 @@ _ARCHIVES = [
         "        if include_in_archive is not None:\n            for archival_target",
         "        include_in_archive = [*_compat.ALWAYS_ARCHIVED, *(include_in_archive or [])]\n"
         "        if include_in_archive:\n            for archival_target",
+    ),
+]
+
+# A kill at any moment must leave only whole checkpoints.
+_CHECKPOINTS = [
+    Edit(_CHECKPOINTER, "import torch\n", "import torch\nfrom allennlp import _compat\n"),
+    Edit(_CHECKPOINTER, "torch.save(", "_compat.save_atomically(", 2),
+    Edit(
+        _CHECKPOINTER,
+        "            else:\n                checkpoints.add(point_in_time)",
+        "            elif os.path.exists(self._training_state_path(*point_in_time)):\n"
+        "                checkpoints.add(point_in_time)",
     ),
 ]
 
@@ -117,4 +145,4 @@ _COMMAND_LINE = [
     ),
 ]
 
-EDITS = _COMPATIBILITY + _ARCHIVES + _COMMAND_LINE
+EDITS = _COMPATIBILITY + _ARCHIVES + _CHECKPOINTS + _COMMAND_LINE

@@ -7,7 +7,9 @@ from coref_components.prediction import Prediction
 from coref_components.structures import Mentions, Ranking
 
 
-def decode(batch: Batch, mentions: Mentions, ranking: Ranking, singletons: bool) -> list[Prediction]:
+def decode(
+    batch: Batch, mentions: Mentions, ranking: Ranking, singletons: bool
+) -> list[Prediction]:
     """With `singletons`, an unlinked mention is a cluster if it is given or scores above 0."""
     spans, links = mentions.spans.cpu().numpy(), ranking.links().cpu().numpy()
     values = torch.stack([ranking.probabilities().amax(dim=1), mentions.scores]).detach()

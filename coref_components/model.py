@@ -1,7 +1,7 @@
 """The one model. It only wires its parts together."""
 
-import logging
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -13,6 +13,7 @@ from allennlp.common import Lazy, Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Instance, Vocabulary
 from allennlp.models import Model
+from allennlp.nn import RegularizerApplicator
 from torch import Tensor
 from transformers.initialization import no_init_weights
 
@@ -36,8 +37,6 @@ from coref_components.objective import Objective, Scores
 from coref_components.options import one_of, positive
 from coref_components.prediction import Prediction
 from coref_components.structures import Mentions, Pairs, Ranking
-
-logger = logging.getLogger(__name__)
 
 # Raise it, with a migration in `_load`, when stored configs or weights change their meaning.
 FORMAT_VERSION = 1
@@ -74,10 +73,10 @@ class CorefModel(Model):
         link_threshold: float = 0.0,
         precision: str = "float32",
         initial_weights: Optional[str] = None,
+        regularizer: Optional[RegularizerApplicator] = None,
         serialization_dir: Optional[str] = None,
-        **kwargs: Any,
     ) -> None:
-        super().__init__(vocab, serialization_dir=serialization_dir, **kwargs)
+        super().__init__(vocab, regularizer, serialization_dir)
         positive(max_span_width=max_span_width)
         if predict_singletons and not mention_loss_weight:
             raise ConfigurationError("predict_singletons needs a mention_loss_weight above 0")
@@ -85,7 +84,7 @@ class CorefModel(Model):
         self.use_hoi = use_hoi
         self.link_threshold = link_threshold
         self._singletons = predict_singletons
-        self._bfloat16 = one_of("precision", precision, "float32", "bfloat16") == "bfloat16"
+        self._precision = one_of("precision", precision, "float32", "bfloat16", "auto")
 
         self.encoder = encoder.construct(serialization_dir=serialization_dir)
         self.extractor = extractor.construct(
@@ -147,14 +146,16 @@ class CorefModel(Model):
         return output
 
     def score(self, batch: Batch, for_loss: bool = False) -> Scores:
-        with torch.autocast(
-            batch.pieces.device.type,
-            torch.bfloat16 if self._bfloat16 else None,
-            enabled=self._bfloat16 or torch.is_autocast_enabled(batch.pieces.device.type),
-        ):
+        with self.autocast(batch.pieces.device):
             tokens = self.encoder(batch, self.max_span_width)
             mentions, sample = self._find_mentions(tokens, batch, for_loss)
             return replace(self._rank(mentions), sample=sample)
+
+    def autocast(self, device: torch.device) -> AbstractContextManager:
+        native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+        if self._precision == "bfloat16" or (self._precision == "auto" and native):
+            return torch.autocast(device.type, torch.bfloat16)
+        return nullcontext()
 
     def decode(self, batch: Batch, scores: Scores) -> list[Prediction]:
         return decode(batch, scores.mentions, scores.ranking, self._singletons)
@@ -176,25 +177,27 @@ class CorefModel(Model):
             pairs = replace(pairs, prior=pairs.prior - self.link_threshold)
         if self.router is not None:
             pairs = replace(pairs, category=self.router.label(mentions, pairs))
-        scores = self._score_pairs(mentions, pairs)
+        scores = first = self._score_pairs(mentions, pairs)
         if self.use_hoi and self.refiner is not None:
             for _ in range(self.refiner.rounds):
                 scores = self._score_pairs(self.refiner(scores.mentions, scores.ranking), pairs)
         if self.use_hoi and self.merger is not None:
             merged = scores.ranking.scores + self.merger(scores.mentions, scores.ranking)
             scores = replace(scores, ranking=Ranking.masked(pairs, merged))
-        return scores
+        return replace(scores, before_hoi=first.ranking)
 
     def _score_pairs(self, mentions: Mentions, pairs: Pairs) -> Scores:
         state = self.scorer.prepare(mentions)
-        chunks = [self.scorer(state, chunk) for chunk in pairs.chunks(self.scorer.chunk_size(pairs))]
+        chunks = [
+            self.scorer(state, chunk) for chunk in pairs.chunks(self.scorer.chunk_size(pairs))
+        ]
         if self.router is None:
             shared, expert = torch.cat(chunks), None
             ranking = Ranking.masked(pairs, pairs.prior + shared)
         else:
             shared, expert = map(torch.cat, zip(*chunks, strict=True))
             ranking = Ranking.masked(pairs, pairs.prior + shared + expert)
-        return Scores(mentions, ranking, ranking, shared, expert)
+        return Scores(mentions, ranking, ranking, ranking, shared, expert)
 
     def _loss(self, scores: Scores, batch: Batch) -> Tensor:
         loss = self._objective(scores, batch)
@@ -253,7 +256,7 @@ def _nothing_to_link(mentions: Mentions) -> Scores:
     rows = torch.arange(len(mentions), device=mentions.spans.device)
     none, scores = rows[:, None][:, :0], mentions.scores[:, None][:, :0]  # [K, 0]
     ranking = Ranking(Pairs(rows, none, none.bool(), scores), scores)
-    return Scores(mentions, ranking, ranking, scores, None)
+    return Scores(mentions, ranking, ranking, ranking, scores, None)
 
 
 def _names(batch: Batch) -> list[str]:

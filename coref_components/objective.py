@@ -1,6 +1,6 @@
 """What training minimises."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from allennlp.common.checks import ConfigurationError
@@ -32,9 +32,14 @@ class Scores:
     mentions: Mentions
     ranking: Ranking  # the final one
     before_merger: Ranking
+    before_hoi: Ranking
     shared: Tensor  # [K, c], from the last scoring round
     expert: Tensor | None  # [K, c], from the last scoring round
     sample: MentionSample | None = None
+
+    def without_hoi(self) -> "Scores":
+        """Decodes as the same model would with `use_hoi: false`."""
+        return replace(self, ranking=self.before_hoi)
 
 
 def sample_candidates(band: Tensor, certain: Tensor, kept: int) -> tuple[Tensor, Tensor]:
@@ -75,7 +80,9 @@ class Objective:
     def __call__(self, scores: Scores, batch: Batch) -> Tensor:
         mentions, pairs = scores.mentions, scores.ranking.pairs
         cluster = batch.gold_clusters(mentions.spans)
-        gold = pairs.mask & (cluster[:, None] >= 0) & (cluster[:, None] == cluster[pairs.antecedents])
+        gold = (
+            pairs.mask & (cluster[:, None] >= 0) & (cluster[:, None] == cluster[pairs.antecedents])
+        )
 
         losses = marginal_loss(scores.ranking.scores, gold)  # [K]
         if self._dual_loss and scores.before_merger is not scores.ranking:
@@ -95,7 +102,10 @@ class Objective:
             is_gold = (batch.gold_clusters(sample.spans) >= 0).to(sample.scores.dtype)
             loss = loss + self.mention_loss_weight * (
                 torch.nn.functional.binary_cross_entropy_with_logits(
-                    sample.scores, is_gold, sample.weights * weights[sample.document], reduction="sum"
+                    sample.scores,
+                    is_gold,
+                    sample.weights * weights[sample.document],
+                    reduction="sum",
                 )
             )
         return loss

@@ -8,13 +8,13 @@ from allennlp.common.util import JsonDict
 from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
 from allennlp.predictors import Predictor
+from tqdm import tqdm
 
 from coref_components.data.loader import fill_batches
 from coref_components.document import Document
 from coref_components.errors import located
 from coref_components.formats import jsonlines
-from coref_components.formats.corpus import detect_format, find_files
-from coref_components.formats.files import read_text, split_lines
+from coref_components.formats.corpus import open_corpus
 from coref_components.prediction import Prediction
 
 
@@ -44,6 +44,14 @@ class CorefPredictor(Predictor):
         self._language = language
         self._max_pieces = max_pieces
 
+    @property
+    def model(self) -> Any:
+        return self._model
+
+    @property
+    def reader(self) -> Any:
+        return self._dataset_reader
+
     def predict_documents(self, documents: Sequence[Document]) -> list[Prediction]:
         """One prediction for each document, in order."""
         return self._predict([self._dataset_reader.text_to_instance(d) for d in documents])
@@ -53,9 +61,7 @@ class CorefPredictor(Predictor):
         if path == "-":
             yield from self._parse_all(jsonlines.records(sys.stdin, "standard input"))
             return
-        for file in find_files(path):
-            lines = split_lines(read_text(file))
-            reader = detect_format(lines)
+        for file, lines, reader in open_corpus(path):
             if reader is jsonlines:
                 yield from self._parse_all(jsonlines.records(lines, str(file)))
             else:
@@ -87,7 +93,9 @@ class CorefPredictor(Predictor):
         lengths = [len(instance["pieces"]) for instance in instances]
         order = sorted(range(len(instances)), key=lengths.__getitem__)
         predictions: dict[int, Any] = {}
-        for group in fill_batches(order, lengths.__getitem__, self._max_pieces, None):
+        groups = fill_batches(order, lengths.__getitem__, self._max_pieces, None)
+        # Progress shows only on a terminal, and only once the work has taken a while.
+        for group in tqdm(groups, unit="batch", disable=None, leave=False, delay=5):
             found = self._model.predict([instances[index] for index in group])
             predictions.update(zip(group, found, strict=True))
         return [predictions[index] for index in range(len(instances))]

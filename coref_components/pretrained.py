@@ -33,7 +33,9 @@ def archive_member(archive: str, name: str) -> Iterator[Path]:
 
 
 def is_archive(model_name: str) -> bool:
-    return os.path.isfile(model_name) or Path(model_name, "vocabulary").is_dir()
+    if os.path.isfile(model_name):
+        return tarfile.is_tarfile(model_name)
+    return Path(model_name, "vocabulary").is_dir()
 
 
 def load(loader: Any, model_name: str, folder: str, **options: Any) -> Any:

@@ -1,5 +1,6 @@
 """The papers' optimizer and schedule, and exact recovery."""
 
+from pathlib import Path
 from typing import Any, Optional
 
 import torch
@@ -103,11 +104,11 @@ class CorefLinear(LearningRateScheduler):
         ]
 
 
-@TrainerCallback.register("coref_seed_steps")
-class SeedSteps(TrainerCallback):
-    """Seeds dropout from the step's number, so `--recover` repeats an unbroken run.
+@TrainerCallback.register("coref_recovery")
+class Recovery(TrainerCallback):
+    """Makes `--recover` repeat an unbroken run. Registered as `coref_recovery`.
 
-    Registered as `coref_seed_steps`.
+    It seeds dropout from the step's number, which a checkpoint holds.
     """
 
     def __init__(self, serialization_dir: str) -> None:
@@ -117,6 +118,12 @@ class SeedSteps(TrainerCallback):
 
     def on_start(self, trainer: Any, is_primary: bool = True, **kwargs: Any) -> None:
         self._reseed(trainer)
+        # AllenNLP writes best.th after the epoch's checkpoint, and a kill may have come between.
+        at_epoch_end = self._steps and not trainer._start_after_batches_in_epoch_completed
+        if is_primary and at_epoch_end and trainer._metric_tracker.is_best_so_far():
+            best = Path(self.serialization_dir, "best.th")
+            best.unlink(missing_ok=True)
+            torch.save(trainer.model.state_dict(), best)
 
     def on_batch(self, trainer: Any, *args: Any, is_training: bool, **kwargs: Any) -> None:
         self._steps += is_training

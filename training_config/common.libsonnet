@@ -39,7 +39,7 @@ local folder = std.substr(std.thisFile, 0, std.length(std.thisFile) - std.length
     learning_rate_scheduler: { type: 'coref_linear' },
     validation_metric: '+conll_f1',
     checkpointer: { keep_most_recent_by_count: 1 },
-    callbacks: [{ type: 'coref_seed_steps' }, { type: 'console_logger' }],
+    callbacks: [{ type: 'coref_recovery' }, { type: 'console_logger' }],
     // The defaults print whole input tensors, and spend a forward pass on checking biases.
     enable_default_callbacks: false,
     run_confidence_checks: false,

@@ -4,15 +4,9 @@ import argparse
 from pathlib import Path
 
 from coref_components.errors import InputError
+from coref_components.templates import TEMPLATES
 
-_PACKAGE = Path(__file__).resolve().parents[1]
 _SUFFIXES = {".jsonnet", ".libsonnet", ".jsonl", ".md"}
-
-
-def templates() -> Path:
-    """A wheel has the configs inside the package, and a checkout beside it."""
-    packaged = _PACKAGE / "training_config"
-    return packaged if packaged.is_dir() else _PACKAGE.parent / "training_config"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    source, target = templates(), args.folder / "training_config"
+    source, target = TEMPLATES, args.folder / "training_config"
     files = {
         target / path.relative_to(source): path.read_bytes()
         for path in sorted(source.rglob("*"))

@@ -5,13 +5,18 @@ import logging
 import os
 import sys
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 from coref_components.commands import train
+from coref_components.commands.shared import flush_denormals
 from coref_components.errors import InputError
 
 _PREFIX = "coref-"
-_COMMANDS = ("init", "convert", "score")
+_COMMANDS = (
+    *("init", "convert", "score", "import", "benchmark"),
+    *("analyze", "compare", "probe", "study"),
+)
 
 
 def main() -> None:
@@ -33,7 +38,8 @@ def main() -> None:
 
 
 def _module(name: str) -> Any:
-    return import_module(f"coref_components.commands.{name.removeprefix(_PREFIX)}")
+    module = name.removeprefix(_PREFIX)
+    return import_module(f"coref_components.commands.{module}{'_' * iskeyword(module)}")
 
 
 def _run_ours(name: str, arguments: list[str]) -> None:
@@ -54,10 +60,7 @@ def _run_ours(name: str, arguments: list[str]) -> None:
 
 
 def _run_allennlp(name: str) -> None:
-    import torch
-
-    # Denormal numbers slow a CPU many times over. Threads inherit this, so it comes first.
-    torch.set_flush_denormal(True)
+    flush_denormals()
     from allennlp.__main__ import run
 
     import_module("coref_components.registry")

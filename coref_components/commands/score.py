@@ -1,3 +1,26 @@
-"""x"""
-def add_arguments(p): pass
-def run(a): pass
+"""Score a response against a key, as the CoNLL-2012 and CorefUD scorers do."""
+
+import argparse
+
+from coref_components.commands import shared
+from coref_components.reports.results import score_report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("key", metavar="KEY", help="gold: a file, folder or glob, in any format")
+    parser.add_argument("response", metavar="RESPONSE", help="predictions, likewise")
+    parser.add_argument(
+        "--match",
+        choices=["exact", "head", "partial"],
+        default="exact",
+        help="when two mentions count as the same; head and partial need a CoNLL-U key",
+    )
+    shared.add_drop_singletons(parser)
+    shared.add_output(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from coref_components.scoring import score_files
+
+    result = score_files(args.key, args.response, args.drop_singletons, args.match)
+    shared.show(args, f"{args.response} against {args.key}", result, score_report)

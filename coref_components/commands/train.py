@@ -1,7 +1,6 @@
 """What the launcher adds to `allennlp train`: a run folder, and notices."""
 
 import argparse
-
 import os
 import shutil
 import sys
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from coref_components import pretrained
 from coref_components.errors import InputError
+from coref_components.templates import SAMPLE
 
 _DEMONSTRATION = (
     "This is a demonstration: the corpus is a small model-written, model-labelled sample, so its "
@@ -70,10 +70,7 @@ def run_folder(name: str, recover: bool) -> Path:
 
 
 def _trains_on_sample(config: str, overrides: str) -> bool:
-    from allennlp.common import Params
+    from coref_components.configs import read_config
 
-    try:
-        params = Params.from_file(config, overrides)
-    except (RuntimeError, ValueError) as error:
-        raise InputError(f"{config}: {str(error).strip()}") from None
-    return str(params.get("train_data_path", "")).endswith("sample/demonstration_train.jsonl")
+    params = read_config(config, overrides)
+    return str(params.get("train_data_path", "")).endswith(f"sample/{SAMPLE.name}")

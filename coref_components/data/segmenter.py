@@ -4,7 +4,7 @@ import logging
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, compress, pairwise
 
 import numpy as np
 from allennlp.common import FromParams
@@ -43,6 +43,16 @@ class Segmentation:
     def to_words(self, spans: np.ndarray) -> list[Span | None]:
         """None for a span that starts or ends on a special piece or a marker."""
         return [(a, b) if a >= 0 and b >= 0 else None for a, b in self.word[spans].tolist()]
+
+    def words_touched(self, spans: np.ndarray) -> list[Span]:
+        """Like `to_words`, but an end on a special piece or a marker moves to a word nearby."""
+        nearby = np.maximum.accumulate(self.word).clip(min=0)
+        return [(a, b) for a, b in nearby[spans].tolist()]
+
+    def legal(self, spans: list[Span], max_width: int) -> set[Span]:
+        """Those of the word `spans` that are candidates."""
+        starts, ends = self.to_pieces(spans).T
+        return set(compress(spans, ends - starts <= np.minimum(self.reach[starts], max_width - 1)))
 
 
 class Segmenter(FromParams):

@@ -28,6 +28,15 @@ class AnnotatedDocument:
     parents: list[int | None]  # each word's syntactic parent: -1 for a root, None if not given
 
 
+def entities_of(document: Document | AnnotatedDocument) -> list[list[EntityMention]]:
+    if isinstance(document, AnnotatedDocument):
+        return document.entities
+    return [
+        [EntityMention((tuple(map(Node, range(start, end + 1))),), None) for start, end in cluster]
+        for cluster in document.clusters or ()
+    ]
+
+
 class _Builder:
     def __init__(self, id: str) -> None:
         self.id = id
@@ -126,7 +135,9 @@ def read_annotated(lines: list[str], path: Path) -> Iterator[AnnotatedDocument]:
             if declared or builder.words:
                 yield builder.finish(path)
             declared += 1
-            builder = _Builder(value or (f"{default_id}-{declared}" if declared > 1 else default_id))
+            builder = _Builder(
+                value or (f"{default_id}-{declared}" if declared > 1 else default_id)
+            )
         elif key == "global.entity":
             fields = value.lower().split("-")
         elif key in ("meta::genre", "genre"):

@@ -28,9 +28,15 @@ _CONLLU_ROW = re.compile(r"\s*[\d.-]+(\t[^\t]*){9}\s*|\s*[\d.-]+( +\S+){9}\s*")
 
 def read_documents(source: str | PathLike) -> Iterator[Document]:
     """Reads a file, a folder or a glob of CoNLL-2012, CoNLL-U or jsonlines files."""
+    for path, lines, reader in open_corpus(source):
+        yield from reader.read(lines, path)
+
+
+def open_corpus(source: str | PathLike) -> Iterator[tuple[Path, list[str], ModuleType]]:
+    """Each file, with its lines and the module that reads them."""
     for path in find_files(source):
         lines = split_lines(read_text(path))
-        yield from detect_format(lines).read(lines, path)
+        yield path, lines, detect_format(lines)
 
 
 def write_documents(documents: Iterable[Document], path: str | PathLike) -> None:

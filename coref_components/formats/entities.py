@@ -30,6 +30,11 @@ class EntityMention:
     def nodes(self) -> tuple[Node, ...]:
         return tuple(node for part in self.parts for node in part)
 
+    def has_head(self, parents: Sequence[int | None]) -> bool:
+        """Whether `head_in` rests on evidence."""
+        words = [node.word for node in self.nodes if not node.empty]
+        return self.head is not None or len(words) < 2 or parents[words[0]] is not None
+
     def head_in(self, parents: Sequence[int | None]) -> Node:
         """The given head, else the first word whose parent is outside the mention."""
         if self.head is not None:

@@ -27,12 +27,12 @@ def best_alignment(table: Contingency, similarity: Tensor) -> Tensor:
     if len(cells):
         arrays = (values[cells].cpu().numpy() for values in (table.row, table.column, similarity))
         chosen = torch.zeros_like(similarity)
-        chosen[cells] = torch.from_numpy(_solve(*arrays)).to(chosen)
+        chosen[cells] = torch.from_numpy(best_cells(*arrays)).to(chosen)
         total += table.sum_cells(similarity * chosen)
     return total
 
 
-def _solve(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def best_cells(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Which cells the best assignment takes, solved for each connected component."""
     from scipy.optimize import linear_sum_assignment
     from scipy.sparse import coo_array

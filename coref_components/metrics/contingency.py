@@ -53,7 +53,9 @@ class Contingency:
         common = (row >= 0) & (column >= 0)
         width = max(len(response_side.size), 1)
         cells, count = (row * width + column)[common].unique(return_counts=True)
-        return cls(key_side, response_side, cells // width, cells % width, count.double(), documents)
+        return cls(
+            key_side, response_side, cells // width, cells % width, count.double(), documents
+        )
 
     def transposed(self) -> "Contingency":
         return Contingency(

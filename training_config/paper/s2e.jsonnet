@@ -21,7 +21,7 @@
     antecedent_pruner: { type: 'all' },
     scorer: { type: 'bilinear', hidden_size: $.hidden_size },
     loss_reduction: 'mean',
-    precision: 'bfloat16',
+    precision: 'auto',
   },
   trainer+: {
     num_epochs: 129,

@@ -33,7 +33,8 @@ def _non_crossing(spans: np.ndarray, pieces: int) -> Iterator[tuple[int, int]]:
     blocks = (spans[first : first + 1024].tolist() for first in range(0, len(spans), 1024))
     for start, end in chain.from_iterable(blocks):
         if start == end or (
-            max(furthest_end[start + 1 : end + 1]) <= end and min(earliest_start[start:end]) >= start
+            max(furthest_end[start + 1 : end + 1]) <= end
+            and min(earliest_start[start:end]) >= start
         ):
             furthest_end[start] = max(furthest_end[start], end)
             earliest_start[end] = min(earliest_start[end], start)

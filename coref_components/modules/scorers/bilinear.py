@@ -32,7 +32,9 @@ class _Endpoints(nn.Module):
         return [torch.cat(halves, dim=1) for halves in zip(starts, ends, strict=True)]
 
 
-def _products(form: nn.Module, z: Tensor, rows: Tensor, antecedents: Tensor, columns: slice) -> Tensor:
+def _products(
+    form: nn.Module, z: Tensor, rows: Tensor, antecedents: Tensor, columns: slice
+) -> Tensor:
     """[R, c]: rows against a range of columns, so that no [R, c, 2F] tensor is gathered."""
     return (form(z.index_select(0, rows)) @ z[columns].T).gather(1, antecedents - columns.start)
 

@@ -1,5 +1,6 @@
 """The fine score of coarse-to-fine."""
 
+import logging
 from typing import NamedTuple, Optional
 
 from torch import Tensor, nn
@@ -15,6 +16,10 @@ from coref_components.nn.pair_feedforward import PairFeedForward, Side
 from coref_components.nn.word_sets import Lexicon
 from coref_components.options import positive
 from coref_components.structures import Mentions, Pairs
+
+logger = logging.getLogger(__name__)
+
+_MANY_CANDIDATES = 300
 
 
 class _State(NamedTuple):
@@ -54,6 +59,7 @@ class FeedForwardScorer(AntecedentScorer):
         self.features = PairFeatures(
             names, feature_size, feature_std, num_genres, max_segments, lexicon
         )
+        self._warned = False
         self.dropout = nn.Dropout(dropout)
         self.ffnn = PairFeedForward(
             input_dim, self.features.output_dim, hidden_size, product_size, dropout
@@ -64,6 +70,13 @@ class FeedForwardScorer(AntecedentScorer):
         return _State(*sides, self.features.prepare(mentions))
 
     def chunk_size(self, pairs: Pairs) -> int:
+        if pairs.mask.shape[1] > _MANY_CANDIDATES and not self._warned:
+            self._warned = True
+            logger.warning(
+                "feedforward scores up to %d candidates for each mention. Without the antecedent "
+                "pruner coarse_to_fine, its cost is quadratic in the document's length.",
+                pairs.mask.shape[1],
+            )
         live_per_row = max(1, int(pairs.mask.sum()) // len(pairs.rows))
         return max(1, self.ffnn.chunk_size(pairs.rows.device) // live_per_row)
 

@@ -62,7 +62,9 @@ class PairFeatures(nn.Module):
         ids = {
             "speaker": same_speaker,
             "genre": mentions.genre[x],
-            "segment": (mentions.segment[x] - mentions.segment[y]).clamp(max=self._max_segments - 1),
+            "segment": (mentions.segment[x] - mentions.segment[y]).clamp(
+                max=self._max_segments - 1
+            ),
             "distance": bucket(mentions.position[x] - mentions.position[y]),
             "nested": (mentions.spans[x, 0] <= mentions.spans[y, 1]).long(),
         }

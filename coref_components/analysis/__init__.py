@@ -1,0 +1,1 @@
+"""The analyses of both papers. docs/analysis.md defines each count."""

@@ -1,0 +1,153 @@
+"""Trains several systems over several seeds, and summarises their analyses."""
+
+import hashlib
+import json
+import logging
+import re
+import statistics
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from allennlp.commands.train import train_model
+from allennlp.common import Params
+
+from coref_components.analysis.model_analysis import analyze
+from coref_components.analysis.significance import compare_counts, mean_and_deviation
+from coref_components.archives import load_predictor
+from coref_components.configs import read_config
+from coref_components.errors import InputError, located
+from coref_components.formats import read_documents
+from coref_components.formats.files import write_lines
+from coref_components.modules.routers.lingmess import LingMessRouter
+from coref_components.scoring import clusters_of
+
+logger = logging.getLogger(__name__)
+
+_SEED_KEYS = ("random_seed", "numpy_seed", "pytorch_seed")
+# Written after the archive, which a kill can leave half-written.
+_TRAINED = "trained"
+
+
+@dataclass(frozen=True)
+class Study:
+    title: str
+    systems: dict[str, dict[str, Any]]  # a training config by name, in the order of the tables
+    seeds: list[int]
+    baseline: str
+    test_data: str
+
+    @classmethod
+    def from_file(cls, path: str, overrides: str = "") -> "Study":
+        spec = read_config(path, overrides).as_dict(quiet=True)
+        with located(path):
+            if unknown := set(spec) - {"title", "systems", "seeds", "baseline", "test_data"}:
+                raise InputError(f"a study has no key {min(unknown)!r}")
+            systems = _systems(spec.get("systems"))
+            seeds = spec.get("seeds", [1])
+            if not (isinstance(seeds, list) and seeds and all(type(s) is int for s in seeds)):
+                raise InputError("seeds must be a list of whole numbers")
+            baseline = spec.get("baseline") or next(iter(systems))
+            if baseline not in systems:
+                raise InputError(f"the baseline {baseline!r} is not among the systems")
+            test_data = spec.get("test_data") or systems[baseline].get("validation_data_path")
+            if not test_data:
+                raise InputError("there is no data to score on; set COREF_TEST or COREF_DEV")
+        title = spec.get("title", Path(path).stem)
+        return cls(title, systems, list(dict.fromkeys(seeds)), baseline, test_data)
+
+
+def _systems(entries: Any) -> dict[str, dict[str, Any]]:
+    systems = {}
+    for entry in entries if isinstance(entries, list) else ():
+        if not (isinstance(entry, dict) and isinstance(entry.get("config"), dict)):
+            raise InputError("each system is {name: ..., config: import '...jsonnet'}")
+        name = str(entry.get("name", ""))
+        if not re.fullmatch(r"\w[\w.+-]*", name) or name in systems:
+            raise InputError(f"the system name {name!r} must be unique and fit to name a folder")
+        systems[name] = entry["config"]
+    if not systems:
+        raise InputError("systems must be a list with at least one entry")
+    return systems
+
+
+def run_study(
+    study: Study, folder: Path, cuda_device: int, packages: Sequence[str]
+) -> dict[str, Any]:
+    documents = list(read_documents(study.test_data))
+    clusters_of(documents, "test data")
+    fingerprint = hashlib.sha256(ascii(documents).encode()).hexdigest()
+    analyses: dict[str, list[dict[str, Any]]] = {name: [] for name in study.systems}
+    # Seed by seed, so that an interrupted study has every system equally often.
+    for seed in study.seeds:
+        for name, config in study.systems.items():
+            run = folder / name / f"seed-{seed}"
+            _train(config | dict.fromkeys(_SEED_KEYS, seed), run, packages)
+            cache = run / "analysis.json"
+            saved = json.loads(cache.read_text()) if cache.exists() else {}
+            if saved.get("data") != fingerprint:
+                predictor = load_predictor(str(run / "model.tar.gz"), cuda_device)
+                result, counts = analyze(predictor, documents, LingMessRouter())
+                saved = result | {"counts": counts.tolist(), "data": fingerprint}
+                write_lines(cache, [json.dumps(saved)])
+            analyses[name].append(saved)
+    return {
+        "title": study.title,
+        "seeds": study.seeds,
+        "baseline": study.baseline,
+        "test_data": study.test_data,
+        "systems": {
+            name: _summary(runs, None if name == study.baseline else analyses[study.baseline])
+            for name, runs in analyses.items()
+        },
+    }
+
+
+def _train(config: dict[str, Any], run: Path, packages: Sequence[str]) -> None:
+    started = any(run.glob("training_state_*.th"))
+    finished = (run / _TRAINED).exists()
+    if (started or finished) and json.loads((run / "config.json").read_text()) != config:
+        raise InputError(f"{run} was trained with another config; remove it, or use another folder")
+    if finished:
+        logger.info("%s is finished", run)
+        return
+    logger.info("%s: %s", run, "going on from the last checkpoint" if started else "training")
+    params = Params(json.loads(json.dumps(config)))
+    with _own_logging():
+        train_model(params, str(run), started, force=not started, include_package=list(packages))
+    (run / _TRAINED).touch()
+
+
+@contextmanager
+def _own_logging() -> Iterator[None]:
+    """Training takes over the root logger and standard output, which is for the report."""
+    root = logging.getLogger()
+    handlers, level, hook = root.handlers[:], root.level, sys.excepthook
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        root.handlers[:], sys.excepthook = handlers, hook
+        root.setLevel(level)
+
+
+def _mean(values: Sequence[Any]) -> Any:
+    if isinstance(values[0], dict):
+        return {key: _mean([value[key] for value in values]) for key in values[0]}
+    return None if values[0] is None else statistics.fmean(values)
+
+
+def _summary(runs: list[dict[str, Any]], baseline: list[dict[str, Any]] | None) -> dict[str, Any]:
+    def counts(side: list[dict[str, Any]]) -> torch.Tensor:
+        return torch.tensor([run["counts"] for run in side], dtype=torch.float64)
+
+    averaged = ("overall", "link_changes", "pronouns", "categories", "pruning")
+    return {key: _mean([run[key] for run in runs]) for key in averaged} | {
+        "conll_f1": mean_and_deviation([run["overall"]["conll_f1"] for run in runs]),
+        "hoi_drop": runs[0]["hoi"] and mean_and_deviation([r["hoi"]["difference"] for r in runs]),
+        "against_baseline": baseline and compare_counts(counts(runs), counts(baseline)),
+    }

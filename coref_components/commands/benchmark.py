@@ -1,0 +1,58 @@
+"""Time a model's forward pass, its encoder alone and a training step, and measure memory."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from coref_components.commands import shared
+from coref_components.formats import read_documents
+from coref_components.formats.files import read_text
+from coref_components.raw_text import tokenize
+from coref_components.reports.layout import Report, Section, Table
+from coref_components.templates import SAMPLE
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    count = shared.positive_integer
+    parser.add_argument("source", metavar="CONFIG_OR_ARCHIVE")
+    parser.add_argument("--pieces", metavar="N", type=count, default=512, help="document length")
+    parser.add_argument(
+        "--training-pieces",
+        metavar="N",
+        type=int,
+        default=1536,
+        help="the most that the training step takes; the default is the paper's, and 0 skips it",
+    )
+    parser.add_argument(
+        "--data", help="a corpus, or a .txt file; the default is the sample corpus, repeated"
+    )
+    parser.add_argument("--repeats", type=count, default=3, help="the best time counts")
+    parser.add_argument("--threads", type=count, default=1)
+    shared.add_overrides(parser)
+    shared.add_device(parser)
+    shared.add_output(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    shared.flush_denormals()
+    import torch
+    from allennlp.common.checks import check_for_gpu
+
+    from coref_components.benchmarking import benchmark, open_model
+
+    torch.set_num_threads(args.threads)
+    check_for_gpu(args.cuda_device)
+    if args.data and args.data.lower().endswith(".txt"):
+        sources = [tokenize(args.data, read_text(Path(args.data)))]
+    else:
+        sources = list(read_documents(args.data or SAMPLE))
+    predictor, trained = open_model(args.source, args.cuda_device, args.overrides)
+    result = benchmark(
+        predictor, trained, sources, args.pieces, max(args.training_pieces, 0), args.repeats
+    )
+    shared.show(args, args.source, result, _report)
+
+
+def _report(title: str, result: dict[str, Any]) -> Report:
+    rows = [[key, f"{v:.3f}" if isinstance(v, float) else str(v)] for key, v in result.items()]
+    return Report(title, [Section("Benchmark", Table(["measure", "value"], rows))])

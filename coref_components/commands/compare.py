@@ -1,0 +1,28 @@
+"""Test whether system A differs from system B in CoNLL F1."""
+
+import argparse
+
+from coref_components.commands import shared
+from coref_components.reports.results import comparison_report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    runs = "predictions or an archive; several seeds as a quoted glob or a list with commas"
+    parser.add_argument("key", metavar="KEY", help="gold: a file, folder or glob, in any format")
+    parser.add_argument("a", metavar="A", help=runs)
+    parser.add_argument("b", metavar="B", help="likewise")
+    parser.add_argument("--draws", type=shared.positive_integer, default=10_000)
+    parser.add_argument("--seed", type=int, default=0)
+    shared.add_drop_singletons(parser)
+    shared.add_device(parser)
+    shared.add_output(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    shared.flush_denormals()
+    from coref_components.analysis.comparison import compare
+
+    result = compare(
+        args.key, args.a, args.b, args.draws, abs(args.seed), args.drop_singletons, args.cuda_device
+    )
+    shared.show(args, f"Two systems on {args.key}", result, comparison_report)

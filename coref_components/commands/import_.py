@@ -1,0 +1,46 @@
+"""Turn fastcoref or coref-hoi weights into a model archive."""
+
+import argparse
+import logging
+from pathlib import Path
+
+from coref_components.commands import shared
+from coref_components.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="SOURCE", help="a fastcoref folder or hub name, or a coref-hoi .bin file"
+    )
+    parser.add_argument("target", metavar="OUT.tar.gz", type=Path)
+    hoi = parser.add_argument_group("coref-hoi", "what its state dict does not record")
+    hoi.add_argument(
+        "--max-length", type=shared.positive_integer, help="max_segment_len in training; required"
+    )
+    hoi.add_argument("--reduction", choices=["max", "mean"], default="max", help="for CM")
+    hoi.add_argument(
+        "--encoder",
+        default="google-bert/bert-base-cased",
+        help="gives the tokenizer and the config; the sizes come from the weights",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.target.exists():
+        raise InputError(f"{args.target} exists; remove it, or choose another name")
+    from coref_components.importers import coref_hoi, fastcoref
+    from coref_components.importers.archive import write_archive
+
+    if not Path(args.source).is_file():
+        imported = fastcoref.convert(args.source)
+    elif args.max_length is None:
+        raise InputError(
+            f"{args.source} is a file, so it is read as a coref-hoi state dict, which needs "
+            "--max-length (512 for SpanBERT-large, 384 for BERT-large); for fastcoref, give the folder"
+        )
+    else:
+        imported = coref_hoi.convert(args.source, args.encoder, args.max_length, args.reduction)
+    write_archive(imported, args.target)
+    logger.info("Wrote %s", args.target)

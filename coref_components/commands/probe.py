@@ -1,0 +1,29 @@
+"""Score a model on GAP, WinoGender, WinoBias or BUG."""
+
+import argparse
+from pathlib import Path
+
+from coref_components.commands import shared
+from coref_components.formats.probes import PROBES, read_probe
+from coref_components.reports.results import probe_report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("archive", metavar="ARCHIVE", help="a model archive or a run folder")
+    parser.add_argument("probe", choices=PROBES)
+    parser.add_argument("path", metavar="PATH", type=Path, help="the authors' file or folder")
+    shared.add_overrides(parser)
+    shared.add_device(parser)
+    shared.add_output(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    shared.flush_denormals()
+    probe = read_probe(args.probe, args.path)
+    from coref_components.analysis.probes import score_probe
+    from coref_components.archives import load_predictor
+
+    predictor = load_predictor(args.archive, args.cuda_device, args.overrides)
+    predictions = predictor.predict_documents([question.document for question in probe.questions])
+    result = score_probe(probe, [prediction.clusters for prediction in predictions])
+    shared.show(args, f"{args.archive} on {args.path}", result, probe_report)

@@ -1,0 +1,1 @@
+"""Other libraries' weights, as model archives."""

@@ -1,0 +1,1 @@
+"""Results as text, Markdown, LaTeX or one HTML page."""

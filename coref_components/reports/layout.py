@@ -1,0 +1,48 @@
+"""What a report holds, whatever it is rendered as. Every string is plain text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first column names the rows; the others hold figures."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Point:
+    label: str
+    value: float
+    interval: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Bars from 0, or dots with their intervals."""
+
+    axis: str
+    points: Sequence[Point]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    table: Table | None = None
+    note: str = ""
+    plot: Plot | None = None
+    # By heading. An example has `document`, and `mentions`: each with role, left, text and right.
+    examples: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    sections: Sequence[Section]
+
+
+def percent(value: float, signed: bool = False) -> str:
+    return f"{100 * value:{'+' if signed else ''}.2f}"
