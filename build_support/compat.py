@@ -85,6 +85,17 @@ def save_atomically(state: Any, path: PathOrStr) -> None:
     scratch.replace(path)
 
 
+def open_predictions(path: str | None, input_path: str) -> IO | None:
+    """Line-buffered, so that a fault further on loses no finished prediction."""
+    from allennlp.common.checks import ConfigurationError
+
+    if path is None:
+        return None
+    if os.path.exists(path) and os.path.exists(input_path) and os.path.samefile(path, input_path):
+        raise ConfigurationError(f"--output-file {path} is the input file")
+    return open(path, "w", buffering=1, encoding="utf-8")
+
+
 def is_url_or_existing_file(path: PathOrStr | None) -> bool:
     return path is not None and os.path.exists(os.path.expanduser(path))
 

@@ -134,6 +134,12 @@ _COMMAND_LINE = [
         "    found = {key: value for key, value in os.environ.items() if _is_encodable(value)}\n"
         "    return {**CONFIG_DEFAULTS, **found}",
     ),
+    Edit(
+        _PREDICT,
+        '        self._output_file = None if output_file is None else open(output_file, "w")',
+        "        from allennlp._compat import open_predictions\n\n"
+        "        self._output_file = open_predictions(output_file, input_file)",
+    ),
     # A predictor that reads the whole input can name the file and line of a fault.
     Edit(
         _PREDICT,

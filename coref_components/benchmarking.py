@@ -62,7 +62,8 @@ def shift_scores(model: Any, batch: Batch) -> None:
     )
     use_hoi = model.use_hoi
     # First without HOI, whose cost would be far off while every span links.
-    for model.use_hoi in (False, True) if use_hoi and model.refiner else (False,):
+    for with_hoi in (False, True) if use_hoi and model.refiner else (False,):
+        model.use_hoi = with_hoi
         with torch.no_grad():
             scores = model.score(batch).ranking.scores
         if scores.isfinite().any():

@@ -142,7 +142,7 @@ def _matched(
                 if name in needs_heads and not mention.has_head(parents):
                     raise InputError(
                         f"document {_plain(key).id}: {match} matching needs the heads of the "
-                        f"{name}'s mentions, from a head field or a dependency tree in a CoNLL-U key"
+                        f"{name}'s mentions, from a head field or the trees of a CoNLL-U key"
                     )
                 head = mention.head_in(parents)
                 if head.empty:

@@ -2,6 +2,7 @@
 
 import json
 import random
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,12 +16,29 @@ FIXTURES = ROOT / "tests" / "fixtures"
 TINY = FIXTURES / "tiny.jsonl"
 SHARED = ROOT.parent / "shared"
 DATA = SHARED / "data"
+LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
 
-_WORDS = (
-    ["Orla", "the", "kettle", "goat", "ferry", "and", "of", "she", "her", "it", "they", "I", "you", "this", "Tamsin's", "lighthouse", "."]
-)
+_WORDS = [
+    "Orla",
+    "the",
+    "kettle",
+    "goat",
+    "ferry",
+    "and",
+    "of",
+    "she",
+    "her",
+    "it",
+    "they",
+    "I",
+    "you",
+    "this",
+    "Tamsin's",
+    "lighthouse",
+    ".",
+]
 
 
 def cases(kind):

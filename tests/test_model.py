@@ -11,7 +11,10 @@ from coref_components.testing.tiny import tiny_config
 from tests.support import TINY, batch_of, build, dense, random_document
 from tests.test_reference import link_about_half, small
 
-FAMILIES = [f"{name}.jsonnet" for name in ["c2f", "aa", "ee", "sc", "cm", "cm_easy_first", "s2e", "lingmess"]]
+FAMILIES = [
+    f"{name}.jsonnet"
+    for name in ["c2f", "aa", "ee", "sc", "cm", "cm_easy_first", "s2e", "lingmess"]
+]
 
 
 @pytest.mark.parametrize("name", ["aa.jsonnet", "cm.jsonnet"])

@@ -16,7 +16,7 @@ def count_pruning_losses(
     candidates: Mapping[Span, Collection[Span]],
     findings: Findings,
 ) -> None:
-    """`legal` are the gold spans that could be kept; `candidates` maps each kept span to its own."""
+    """`legal` are the gold spans that could be kept; `candidates` are those of each kept span."""
     for cluster in merge_overlapping(document.clusters or ()):
         findings.counts.update(mentions=len(cluster), antecedents=len(cluster) - 1)
         kept_before: set[Span] = set()

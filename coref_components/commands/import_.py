@@ -38,7 +38,8 @@ def run(args: argparse.Namespace) -> None:
     elif args.max_length is None:
         raise InputError(
             f"{args.source} is a file, so it is read as a coref-hoi state dict, which needs "
-            "--max-length (512 for SpanBERT-large, 384 for BERT-large); for fastcoref, give the folder"
+            "--max-length (512 for SpanBERT-large, 384 for BERT-large); for fastcoref, "
+            "give the folder"
         )
     else:
         imported = coref_hoi.convert(args.source, args.encoder, args.max_length, args.reduction)

@@ -43,7 +43,7 @@ def fill_batches(
 class CorefLoader(DataLoader):
     """Registered as `coref_batches`. Each epoch follows from the seed and its number alone.
 
-    A batch holds at most `batch_size` documents and `max_pieces` pieces; with neither, one document.
+    A batch holds at most `batch_size` documents and `max_pieces` pieces; by default, one document.
     A document longer than `excerpt_segments` segments is cut. With `excerpts: all` every part is
     used and the cuts move in each epoch; with `one`, a single random part is, drawn once.
     `genre_dropout` and `speaker_dropout` are the shares of excerpts shown without them.

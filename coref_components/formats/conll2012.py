@@ -159,6 +159,8 @@ def _check_row(cells: list[str], width: int) -> None:
 def write(documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
         check_writable(document)
+        if "_" in (document.speakers or ()):
+            raise InputError(f"document {document.id}: the speaker '_' would read back as none")
         brackets = brackets_by_word(document)
         numbered = re.fullmatch(r"(.+)_(\d{1,3})", document.id)
         name, part = (numbered[1], int(numbered[2])) if numbered else (document.id, 0)

@@ -61,7 +61,7 @@ class EntityParser:
     def __init__(self) -> None:
         self._nodes: list[Node] = []
         self._open = OpenBrackets[tuple[int, str]]()  # first node, head field
-        self._unfinished: dict[str, list[list[tuple[Node, ...]]]] = defaultdict(list)
+        self._unfinished: dict[str, list[tuple[int, list[tuple[Node, ...]]]]] = defaultdict(list)
         self._entities: dict[str, list[EntityMention]] = defaultdict(list)
 
     def add(self, node: Node, annotation: str | None, fields: Sequence[str], line: int) -> None:
@@ -77,9 +77,9 @@ class EntityParser:
                 name = values.get("eid") or values.get("grp") or opening.split("-")[0]
                 self._open.open(name, line, (len(self._nodes) - 1, values.get("head", "")))
             if closes or closing:
-                self._close(name)
+                self._close(name, line)
 
-    def _close(self, name: str) -> None:
+    def _close(self, name: str, line: int) -> None:
         first, head = self._open.close(name)
         parts = [tuple(self._nodes[first:])]
         if numbered := _PART.fullmatch(name):
@@ -87,7 +87,7 @@ class EntityParser:
             if number > 1:
                 parts = self._earlier_parts(name, number) + parts
             if number < total:
-                self._unfinished[name].append(parts)
+                self._unfinished[name].append((line, parts))
                 return
         nodes = [node for part in parts for node in part]
         if head and not (head.isdecimal() and len(head) < 10 and 1 <= int(head) <= len(nodes)):
@@ -98,13 +98,13 @@ class EntityParser:
     def _earlier_parts(self, name: str, number: int) -> list[tuple[Node, ...]]:
         waiting = self._unfinished[name]
         for index in reversed(range(len(waiting))):
-            if len(waiting[index]) == number - 1:
-                return waiting.pop(index)
+            if len(waiting[index][1]) == number - 1:
+                return waiting.pop(index)[1]
         raise InputError(f"part {number} of a mention of {name} has no part {number - 1} before it")
 
     def finish(self) -> list[list[EntityMention]]:
         self._open.check_all_closed()
         for name, waiting in self._unfinished.items():
             if waiting:
-                raise InputError(f"a discontinuous mention of {name} lacks its last part")
+                raise InputError(f"line {waiting[0][0]}: a mention of {name} lacks its last part")
         return list(self._entities.values())

@@ -126,11 +126,11 @@ def _groups(lengths: list[int], device_type: str) -> list[list[int]]:
     groups: list[list[int]] = []
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
         longest = lengths[groups[-1][0]] if groups else 0
-        if groups and lengths[index] >= longest * (1 - padding) - 4:
-            if (len(groups[-1]) + 1) * longest <= limit:
-                groups[-1].append(index)
-                continue
-        groups.append([index])
+        similar = lengths[index] >= longest * (1 - padding) - 4
+        if groups and similar and (len(groups[-1]) + 1) * longest <= limit:
+            groups[-1].append(index)
+        else:
+            groups.append([index])
     return groups
 
 

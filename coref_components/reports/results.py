@@ -144,7 +144,7 @@ def _analysis_sections(result: Result) -> Iterator[Section]:
     yield Section(
         "Recall after each pruning step",
         Table(["step", "found", "gold", "recall"], rows),
-        "An antecedent is found when a mention can still choose an earlier one of its gold cluster.",
+        "An antecedent is found when a mention can still choose an earlier one of its entity.",
         examples=_examples(result, {name: step["lost_here"] for name, step in steps.items()}),
     )
 
@@ -162,7 +162,7 @@ def probe_report(title: str, result: Result) -> Report:
     ]
     if result.get("bias") is not None:
         gaps.append(["bias (female / male)", f"{result['bias']:.3f}"])
-    note = f"{result['repaired']} row(s) had a wrong index repaired; {result['skipped']} were left out."
+    note = f"{result['repaired']} row(s) with a wrong index repaired; {result['skipped']} left out."
     plot = Plot(measure, [Point(name, 100 * group[measure]) for name, group in groups.items()])
     sections = [Section("Results", Table(["group", "rows", measure], rows), note, plot)]
     if gaps:

@@ -27,7 +27,7 @@ def _sections(result: dict[str, Any]) -> Iterator[Section]:
     yield Section(
         "Scores",
         Table(["system", *(METRIC_NAMES[key] for key in keys), "CoNLL F1"], rows),
-        f"Precision / recall / F1 on {result['test_data']}; means of {len(result['seeds'])} seed(s).",
+        f"Mean precision / recall / F1 of {len(result['seeds'])} seed(s) on {result['test_data']}.",
     )
 
     if tests := {
@@ -38,7 +38,7 @@ def _sections(result: dict[str, Any]) -> Iterator[Section]:
         yield Section(
             f"Against {result['baseline']}",
             Table(["system", "CoNLL F1", "95% interval", "p"], rows),
-            "The interval resamples documents and seeds. p is not corrected for several comparisons.",
+            "The interval resamples documents and seeds. p is not corrected for multiple tests.",
             Plot("difference in CoNLL F1, with its 95% interval", points),
         )
 

@@ -103,7 +103,7 @@ def _check_training(predictor: Any, documents: Sequence[Document]) -> None:
     require(
         not broken,
         f"{len(broken)} weight(s) got a NaN or infinite gradient. A masked value still takes part "
-        "in the backward pass: replace -inf and zero divisors before computing with them, not after",
+        "in the backward pass: replace -inf and zero divisors before using them, not after",
     )
 
 

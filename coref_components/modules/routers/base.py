@@ -20,7 +20,7 @@ class ExpertRouter(nn.Module, Registrable):
     categories: tuple[str, ...] = ()
 
     def prepare(self, mentions: Mentions) -> Any:
-        """Per-mention work, done once: the `state` that `forward` gets. By default, the mentions."""
+        """The `state` that `forward` gets, computed once. By default, the mentions."""
         return mentions
 
     def forward(self, state: Any, pairs: Pairs) -> Tensor:

@@ -1,0 +1,92 @@
+"""The half that runs in fastcoref's environment. It cannot import coref_components."""
+
+import json
+import sys
+import time
+from typing import Any
+
+import spacy
+import torch
+from fastcoref import FCoref, LingMessCoref
+from fastcoref.coref_models.modeling_fcoref import FCorefModel
+from fastcoref.coref_models.modeling_lingmess import LingMessModel
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+CLASSES = {"f-coref": (FCorefModel, FCoref), "lingmess": (LingMessModel, LingMessCoref)}
+
+
+def _load(kind: str, folder: str) -> Any:
+    # A blank pipeline only tokenizes, which is quicker than fastcoref's default.
+    return CLASSES[kind][1](folder, "cpu", spacy.blank("en"), enable_progress_bar=False)
+
+
+def make(kind: str, folder: str, encoder: str, head: dict, words: list[str], shape: dict) -> None:
+    """Saves a model with a seeded head, shifted so that a quarter of the spans of `words` link.
+
+    With a `shape`, the encoder is random too, and `encoder` gives only the tokenizer.
+    """
+    torch.manual_seed(0)
+    tokenizer = AutoTokenizer.from_pretrained(encoder)
+    config = (
+        AutoConfig.for_model(**shape, vocab_size=len(tokenizer))
+        if shape
+        else AutoConfig.from_pretrained(encoder)
+    )
+    config.coref_head = {"max_span_length": 30, "dropout_prob": 0.3, "max_segment_len": 512} | head
+    model = CLASSES[kind][0](config)
+    if not shape:
+        model.base_model.load_state_dict(AutoModel.from_pretrained(encoder).state_dict())
+    with torch.no_grad():
+        for name, weight in model.named_parameters():
+            if not name.startswith(model.base_model_prefix):
+                # No weight keeps a neutral value, under which a wrong import would go unseen.
+                bilinear = "antecedent" in name or "s2e" in name
+                spread = 1 / weight.shape[-1] if bilinear else 0.03
+                weight.normal_(float("layer_norm.weight" in name), spread)
+        tokenizer.save_pretrained(folder)
+        model.save_pretrained(folder)
+        scores = _load(kind, folder).predict(words, is_split_into_words=True).coref_logit
+        best = torch.from_numpy(scores[1:, :-1]).amax(dim=1)
+        model.mention_start_classifier.bias -= best.quantile(0.75) / 2 + 1e-3
+    model.save_pretrained(folder)
+
+
+def dump(kind: str, folder: str, documents: list[list[str]], target: str) -> None:
+    """Each document's spans, scores and clusters, in pieces, with the word of each piece."""
+    predictor, results = _load(kind, folder), []
+    outputs: list[Any] = []
+    predictor.model.register_forward_hook(
+        lambda module, inputs, output: outputs.append((inputs[0]["subtoken_map"][0], *output))
+    )
+    for words in documents:
+        clusters = predictor.predict(words, is_split_into_words=True).clusters
+        word_of, starts, ends, _, scores = outputs.pop()
+        results.append(
+            {
+                "spans": torch.stack([starts[0], ends[0]], dim=1),
+                "scores": scores[0, :, :-1].clone(),
+                "clusters": [[(int(a), int(b)) for a, b in cluster] for cluster in clusters],
+                "word_of": list(word_of),
+            }
+        )
+    torch.save(results, target)
+
+
+def seconds(
+    kind: str, folder: str, texts: list[str], threads: int, batch_pieces: list[int]
+) -> list[float]:
+    """From raw text to clusters, once for each batch size, after a warm-up."""
+    torch.set_flush_denormal(True)
+    torch.set_num_threads(threads)
+    predictor, times = _load(kind, folder), []
+    predictor.predict(texts[:2])
+    for pieces in batch_pieces:
+        start = time.perf_counter()
+        for result in predictor.predict(texts, max_tokens_in_batch=pieces):
+            result.get_clusters(as_strings=False)
+        times.append(time.perf_counter() - start)
+    return times
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](**json.load(sys.stdin))))

@@ -1,0 +1,39 @@
+"""Runs fastcoref, from PyPI, in an environment of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+_HERE = Path(__file__).resolve().parent
+
+
+def peer_python() -> Path:
+    """FASTCOREF_ENV names the environment; it is created if it does not exist."""
+    folder = Path(os.environ.get("FASTCOREF_ENV", _HERE.parent / ".venv-fastcoref"))
+    python = folder / "bin" / "python"
+    if not any(folder.glob("lib/*/site-packages/fastcoref")):
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        # The same torch as ours; fastcoref does not run on transformers 5.
+        for packages in (
+            [f"torch=={version('torch').split('+')[0]}"],
+            ["fastcoref==2.1.6", "transformers<5"],
+        ):
+            subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+    return python
+
+
+def call_peer(function: str, **arguments: Any) -> Any:
+    """Calls a function of fastcoref_side.py."""
+    result = subprocess.run(
+        [peer_python(), _HERE / "fastcoref_side.py", function],
+        input=json.dumps(arguments, default=str),
+        capture_output=True,
+        text=True,
+    )
+    if result.returncode:
+        raise SystemExit(f"fastcoref failed:\n{result.stderr[-3000:]}")
+    return json.loads(result.stdout.splitlines()[-1])

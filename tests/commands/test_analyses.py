@@ -1,0 +1,123 @@
+import json
+
+import pytest
+
+from coref_components.analysis import study as study_module
+from coref_components.analysis.study import Study
+from tests.formats.test_probes import PROBES
+from tests.support import CONFIGS, TINY, read_jsonl, write_jsonl
+from tests.test_training import Interrupt
+
+
+def test_analyze(archive, allennlp, tmp_path):
+    records = read_jsonl(TINY)
+    records[0]["clusters"] = [[[0, 0], [5, 5]], [[2, 3], [7, 7], [9, 9]]]  # "her" is now the kettle
+    data = write_jsonl(tmp_path / "data.jsonl", records)
+    result = json.loads(
+        allennlp("coref-analyze", archive, data, "--json", "--html", tmp_path / "a.html")
+    )
+    assert {genre: s["conll_f1"] == 1 for genre, s in result["by_genre"].items()} == {
+        "conversation": True,
+        "news": True,
+        "story": False,
+    }
+    assert result["link_changes"] == {"W2C": 0, "C2W": 0, "C2C": 13, "W2W": 1}
+    assert result["pruning"]["mentions_after_mention_pruning"]["found"] == 14
+    assert result["examples"]["W2W"][0]["mentions"][0]["text"] == "her"
+    assert "<mark>her</mark>" in (tmp_path / "a.html").read_text()
+    allennlp(
+        "evaluate",
+        archive,
+        data,
+        "--output-file",
+        tmp_path / "off.json",
+        "-o",
+        '{"model.use_hoi": false}',
+    )
+    assert result["hoi"]["off"]["conll_f1"] == pytest.approx(
+        json.loads((tmp_path / "off.json").read_text())["conll_f1"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("format", "row"),
+    [("text", "random_2  "), ("markdown", r"| random\_2 |"), ("latex", r"random\_2 &")],
+)
+def test_analyze_with_another_router_in_each_format(format, row, archive, allennlp):
+    router = '{"type": "random", "count": 3}'
+    assert row in allennlp("coref-analyze", archive, TINY, "--router", router, "--format", format)
+
+
+def test_compare_an_archive_with_two_seeds_of_predictions(archive, allennlp, tmp_path):
+    for seed in (1, 2):
+        records = [record | {"clusters": record["clusters"][:seed]} for record in read_jsonl(TINY)]
+        write_jsonl(tmp_path / f"seed-{seed}.jsonl", records[::-1])
+    result = json.loads(allennlp("coref-compare", TINY, archive, tmp_path / "seed-*", "--json"))
+    scores = [
+        json.loads(allennlp("coref-score", TINY, path, "--json"))["conll_f1"]
+        for path in result["b"]["files"]
+    ]
+    assert (result["a"]["mean"], result["a"]["deviation"]) == (1, None)
+    assert result["b"]["runs"] == pytest.approx(scores)
+    assert result["difference"] == pytest.approx(1 - sum(scores) / 2)
+    assert result["p_value"] == pytest.approx(2 / 8, abs=0.02)
+    assert "not significant" in allennlp(
+        "coref-compare", TINY, TINY, ",".join(result["b"]["files"])
+    )
+
+
+@pytest.mark.parametrize(
+    ("probe", "rows"), [("gap", 2), ("winogender", 4), ("winobias", 2), ("bug", 2)]
+)
+def test_probe(probe, rows, archive, allennlp):
+    result = json.loads(allennlp("coref-probe", archive, probe, PROBES, "--json"))
+    assert result["rows"] == rows and "male_minus_female" in result["gaps"]
+    assert "male minus female" in allennlp("coref-probe", archive, probe, PROBES)
+
+
+@pytest.mark.parametrize("name", ["hoi", "hoi_paper", "lingmess", "lingmess_paper"])
+def test_shipped_studies_are_valid(name):
+    study = Study.from_file(str(CONFIGS / "studies" / f"{name}.jsonnet"))
+    assert len(study.systems) >= 4 and len(study.seeds) == 5 and study.baseline in ("c2f", "s2e")
+
+
+def test_a_study_goes_on_after_an_interruption(allennlp, encoder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "corpus.jsonl").write_text(TINY.read_text() * 10)
+    for name, value in {"ENCODER": encoder, "TRAIN": "corpus.jsonl", "DEV": TINY}.items():
+        monkeypatch.setenv(f"COREF_{name}", str(value))
+    short = "{trainer+: {num_epochs: 2, optimizer+: {lr: 0.005}, callbacks+: ['interrupt']}}"
+    systems = ", ".join(
+        f"{{name: '{name}', config: (import '{CONFIGS / name}.jsonnet') + {short}}}"
+        for name in ("c2f", "aa")
+    )
+    (tmp_path / "small.jsonnet").write_text(f"{{seeds: [1, 2], systems: [{systems}]}}")
+    calls, train_model = [], study_module.train_model
+
+    def record(params, folder, recover, **options):
+        calls.append((folder, recover))
+        monkeypatch.setattr(Interrupt, "at_epoch", 1 if len(calls) == 2 else None)
+        return train_model(params, folder, recover, **options)
+
+    monkeypatch.setattr(study_module, "train_model", record)
+    with pytest.raises(RuntimeError, match="interrupted"):
+        allennlp("coref-study", "small.jsonnet")
+    result = json.loads(allennlp("coref-study", "small.jsonnet", "--json"))
+    assert "Against c2f" in allennlp("coref-study", "small.jsonnet")
+    assert [(folder.removeprefix("runs/small/"), recover) for folder, recover in calls] == [
+        ("c2f/seed-1", False),
+        ("aa/seed-1", False),
+        ("aa/seed-1", True),
+        ("c2f/seed-2", False),
+        ("aa/seed-2", False),
+    ]
+    c2f, aa = result["systems"].values()
+    assert c2f["hoi_drop"] is None and len(aa["hoi_drop"]["runs"]) == 2
+    assert aa["against_baseline"]["difference"] == pytest.approx(
+        aa["conll_f1"]["mean"] - c2f["conll_f1"]["mean"]
+    )
+    assert len(list((tmp_path / "runs" / "small").glob("report.*"))) == 4
+
+    monkeypatch.setenv("COREF_TRAIN", str(TINY))
+    with pytest.raises(SystemExit, match="another config"):
+        allennlp("coref-study", "small.jsonnet")

@@ -1,0 +1,102 @@
+import json
+import random
+
+import pytest
+import torch
+import torch.distributed as dist
+
+from coref_components import CorefScores
+from coref_components.metrics.contingency import mention_table
+from coref_components.metrics.counts import ALL_METRICS, summarize
+from coref_components.scoring import count_clusters
+from tests.reference import metrics as plain
+from tests.support import LOOPBACK, cases
+
+
+def random_clusters(rng):
+    clusters = [set() for _ in range(rng.randint(1, 5))]
+    for start in rng.sample(range(14), rng.randint(0, 14)):
+        rng.choice(clusters).add((start // 2, start // 2 + start % 2))
+    return [cluster for cluster in clusters if cluster]
+
+
+def random_corpus(seed, size=40):
+    rng = random.Random(seed)
+    return [[random_clusters(rng) for _ in range(size)] for _ in ("key", "response")]
+
+
+@pytest.mark.parametrize("drop_singletons", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_counts_equal_the_definitions(seed, drop_singletons):
+    key, response = random_corpus(seed)
+    found = count_clusters(key, response, drop_singletons)
+    for document, sides in enumerate(zip(key, response, strict=True)):
+        k, r = ([c for c in side if len(c) > drop_singletons] for side in sides)
+        for index, name in enumerate(ALL_METRICS):
+            expected = [*getattr(plain, name)(k, r), *getattr(plain, name)(r, k)]
+            assert found[document, index].tolist() == pytest.approx(expected), name
+
+
+def test_order_of_clusters_plays_no_part():
+    key, response = random_corpus(0)
+    reordered = count_clusters([c[::-1] for c in key], [c[1:] + c[:1] for c in response])
+    torch.testing.assert_close(reordered, count_clusters(key, response))
+
+
+def test_nothing_on_either_side_scores_zero():
+    scores = summarize(count_clusters([[]], [[]]).sum(dim=0), ALL_METRICS)
+    assert scores["conll_f1"] == 0 and scores["blanc"] == {"recall": 0, "precision": 0, "f1": 0}
+
+
+@pytest.mark.parametrize("case", cases("score"))
+def test_user_cases(case):
+    counts = count_clusters([case["key"]], [case["response"]])[0]
+    scores = summarize(counts, ALL_METRICS)
+    for name, expected in case["expected"].items():
+        assert counts[ALL_METRICS.index(name)].tolist() == pytest.approx(expected["counts"])
+        for ratio in ("recall", "precision"):
+            assert scores[name][ratio] == pytest.approx(expected[ratio], abs=1e-6)
+
+
+def scored(key, response, device="cpu", step=3):
+    metric = CorefScores()
+    for first in range(0, len(key), step):
+        metric(*(mention_table(side[first : first + step]).to(device) for side in (response, key)))
+    return metric
+
+
+def test_the_metric_sums_over_batches_and_resets():
+    key, response = random_corpus(1)
+    expected = summarize(count_clusters(key, response).sum(dim=0), ALL_METRICS)
+    metric = scored(key, response)
+    found = metric.get_metric(reset=True)
+    assert found["conll_f1"] == pytest.approx(expected["conll_f1"])
+    assert found["lea_precision"] == pytest.approx(expected["lea"]["precision"])
+    assert found["mentions_recall"] == pytest.approx(expected["mentions"]["recall"])
+    assert metric.get_metric()["conll_f1"] == 0
+
+
+def _worker(rank, folder):
+    dist.init_process_group("gloo", f"file://{folder}/rendezvous", rank=rank, world_size=3)
+    share = [slice(0, 31), slice(31, 40), slice(0, 0)][rank]
+    metric = scored(*(side[share] for side in random_corpus(2)))
+    for _ in range(rank):  # as after each batch, of which workers have unequal numbers
+        metric.get_metric()
+    (folder / f"{rank}.json").write_text(json.dumps(metric.get_metric(reset=True)))
+    dist.destroy_process_group()
+
+
+def test_workers_with_unequal_shares_get_the_whole_score(tmp_path, monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", LOOPBACK)
+    torch.multiprocessing.start_processes(_worker, (tmp_path,), nprocs=3, start_method="fork")
+    expected = scored(*random_corpus(2)).get_metric()
+    for rank in range(3):
+        assert json.loads((tmp_path / f"{rank}.json").read_text()) == pytest.approx(expected)
+
+
+@pytest.mark.gpu
+def test_gpu_equals_cpu():
+    corpus = random_corpus(3)
+    metric = scored(*corpus, device="cuda")
+    assert metric._counts.is_cuda
+    assert metric.get_metric() == pytest.approx(scored(*corpus).get_metric())

@@ -1,0 +1,88 @@
+import io
+import json
+import shutil
+import socket
+import tarfile
+
+import pytest
+import torch
+from allennlp.common.checks import ConfigurationError
+
+from coref_components import InputError, read_documents
+from coref_components.archives import load_predictor
+from tests.support import FIXTURES, TINY, train
+
+
+def predicts_the_fixture(archive):
+    documents = list(read_documents(TINY))
+    predictions = load_predictor(str(archive)).predict_documents(documents)
+    return [p.clusters for p in predictions] == [d.clusters for d in documents]
+
+
+@pytest.fixture
+def unpacked(archive, tmp_path):
+    with tarfile.open(archive) as tar:
+        tar.extractall(tmp_path / "unpacked", filter="data")
+    return tmp_path / "unpacked"
+
+
+def test_an_archive_needs_neither_its_encoder_nor_a_network(encoder, tmp_path, monkeypatch):
+    copy = shutil.copytree(encoder, tmp_path / "encoder")
+    archive = train("cm.jsonnet", tmp_path / "run", str(copy))
+    shutil.rmtree(copy)
+    attempts = []
+    monkeypatch.setattr(socket.socket, "connect", lambda *args: attempts.append(args))
+    assert predicts_the_fixture(archive) and not attempts
+
+
+def test_format_version_1_always_loads():
+    assert predicts_the_fixture(FIXTURES / "format_1.tar.gz")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (
+            lambda state: state.pop("scorer.ffnn.output.bias"),
+            "missing weight scorer.ffnn.output.bias",
+        ),
+        (lambda state: state.update(stray=torch.zeros(1)), "unknown weight stray"),
+        (
+            lambda state: state.update({"scorer.ffnn.output.bias": torch.zeros(2)}),
+            r"has the shape \[2\]",
+        ),
+        (lambda state: state.update(code=io.BytesIO), "other objects are refused"),
+    ],
+)
+def test_wrong_weights_fail_by_name(change, message, unpacked):
+    state = torch.load(unpacked / "weights.th")
+    change(state)
+    torch.save(state, unpacked / "weights.th")
+    with pytest.raises(InputError, match=message):
+        load_predictor(str(unpacked))
+
+
+def test_a_later_format_is_refused(unpacked):
+    (unpacked / "encoder" / "coref_components_format").write_text("2")
+    with pytest.raises(InputError, match="format version is 2"):
+        load_predictor(str(unpacked))
+
+
+def test_the_config_is_read_as_plain_json(unpacked):
+    config = json.loads((unpacked / "config.json").read_text())
+    (unpacked / "config.json").write_text(json.dumps(config) + " + {note: importstr 'meta.json'}")
+    with pytest.raises(ConfigurationError, match="plain JSON"):
+        load_predictor(str(unpacked))
+
+
+def test_members_cannot_leave_their_folder(tmp_path):
+    with tarfile.open(tmp_path / "odd.tar.gz", "w:gz") as tar:
+        tar.addfile(tarfile.TarInfo("../escaped"))
+    with pytest.raises(ConfigurationError, match="outside the destination"):
+        load_predictor(str(tmp_path / "odd.tar.gz"))
+
+
+def test_a_cut_archive_is_named(archive, allennlp, tmp_path):
+    (tmp_path / "cut.tar.gz").write_bytes(archive.read_bytes()[:5000])
+    with pytest.raises(SystemExit, match="cut.tar.gz is not a usable model archive"):
+        allennlp("predict", tmp_path / "cut.tar.gz", TINY)
