@@ -20,7 +20,8 @@ from coref_components.reports.layout import Section, Table
 THREADS = 2
 # fastcoref's default batch, and a smaller one, which pads less and suits a CPU better.
 PEER_BATCHES = [10_000, 2_000]
-# encoder, head, words in the longest text, words in all. LingMess on RoBERTa reads 512 pieces at most.
+# encoder, head, words in the longest text, words in all.
+# fastcoref's LingMess on RoBERTa cannot read more than 512 pieces.
 SYSTEMS: dict[str, tuple[str, dict[str, Any], int, int]] = {
     "f-coref": (
         "distilbert/distilroberta-base",

@@ -101,7 +101,8 @@ def score_files(
         message = "zero mentions are not supported: left out %d of the key and %d of the response"
         logger.warning(message, zeros["key"], zeros["response"])
     counts = count_clusters(key_clusters, response_clusters, drop_singletons)
-    return summarize(counts.sum(dim=0), ALL_METRICS) | {"zero_mentions_left_out": dict(zeros)}
+    conllu = all(isinstance(document, AnnotatedDocument) for document in keys)
+    return summarize(counts.sum(dim=0), ALL_METRICS, conllu) | {"zero_mentions_left_out": dict(zeros)}
 
 
 def _repeats(clusters: Sequence[Cluster]) -> int:

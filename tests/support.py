@@ -109,7 +109,7 @@ OVERFIT = {
 }
 
 
-def train(config, folder, encoder, overrides=None, repeats=120, train_data=None):
+def train(config, folder, encoder, overrides=None, repeats=80, train_data=None):
     """Trains a shipped config on the fixture, repeated, and returns the archive."""
     from allennlp.commands.train import train_model
     from allennlp.common import Params

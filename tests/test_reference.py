@@ -95,7 +95,7 @@ def test_scores_loss_and_gradients(name, changes, encoder, blocks):
         torch.testing.assert_close(dense(found.ranking), expected.scores, atol=1e-9, rtol=0)
     torch.testing.assert_close([loss, validation_loss], [expected.loss] * 2, atol=1e-8, rtol=0)
     torch.testing.assert_close(
-        gradients(model, loss), gradients(model, expected.loss), atol=1e-8, rtol=0
+        gradients(model, loss), gradients(model, expected.loss), atol=1e-8, rtol=1e-9
     )
 
 

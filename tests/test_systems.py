@@ -45,6 +45,7 @@ def test_config_overfits_and_survives_saving(name, encoder, tmp_path):
         overrides = {f"model.{part}.hidden_size": 32 for part in parts}
         overrides |= {f"model.{part}.dropout": 0 for part in parts}
         overrides["model.mention_loss_weight"] = 1
+        overrides["model.mention_pruner.ratio"] = 0.8  # one document has 6 mentions in 13 pieces
     assert fixture_f1(train(name, tmp_path / "run", encoder, overrides)) > 0.95
 
 

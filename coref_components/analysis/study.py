@@ -117,8 +117,9 @@ def _train(config: dict[str, Any], run: Path, packages: Sequence[str]) -> None:
         return
     logger.info("%s: %s", run, "going on from the last checkpoint" if started else "training")
     params = Params(json.loads(json.dumps(config)))
+    packages = ["coref_components", *packages]  # for distributed workers
     with _own_logging():
-        train_model(params, str(run), started, force=not started, include_package=list(packages))
+        train_model(params, str(run), started, force=not started, include_package=packages)
     (run / _TRAINED).touch()
 
 

@@ -37,6 +37,9 @@ def defaults() -> Iterator[None]:
     if archive := os.environ.get("COREF_ARCHIVE"):
         with pretrained.archive_member(archive, "config.json") as config:
             os.environ["COREF_ARCHIVE_CONFIG"] = config.read_text(encoding="utf-8")
+    # Distributed workers are new processes, which import only what this flag names.
+    if "coref_components" not in (args.include_package or ()):
+        sys.argv += ["--include-package", "coref_components"]
     demonstration = _trains_on_sample(args.config, args.overrides)
     folder = args.serialization_dir
     if folder is None:

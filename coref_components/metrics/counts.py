@@ -109,14 +109,15 @@ def named_ratios(values: Tensor) -> dict[str, float]:
     return dict(zip(("recall", "precision", "f1"), values.tolist(), strict=True))
 
 
-def summarize(counts: Tensor, metrics: Sequence[str]) -> dict[str, Any]:
+def summarize(counts: Tensor, metrics: Sequence[str], corefud: bool = False) -> dict[str, Any]:
     """Scores from 0 to 1, from corpus `counts` [metrics, 4]."""
     counts = counts.cpu()
     rows = dict(zip(metrics, counts, strict=True))
     blanc_parts = [rows.pop(name) for name in _BLANC_PARTS if name in rows]
     scores: dict[str, Any] = {name: named_ratios(ratios(row)) for name, row in rows.items()}
     if blanc_parts:
-        # BLANC averages over the kinds of link that the key has.
-        present = [part for part in blanc_parts if part[1] > 0] or blanc_parts
+        # BLANC averages over the kinds of link that the key has. CorefUD's scorer also counts a
+        # kind that only the response has.
+        present = [part for part in blanc_parts if part[1] or (corefud and part[3])] or blanc_parts
         scores["blanc"] = named_ratios(ratios(torch.stack(present)).mean(dim=0))
     return scores | {"conll_f1": conll_f1(counts).item()}

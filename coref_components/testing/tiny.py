@@ -15,7 +15,7 @@ _SPECIAL = {"pad": "[PAD]", "unk": "[UNK]", "cls": "[CLS]", "sep": "[SEP]"}
 def write_encoder(folder: Path, words: Iterable[str], config: Any = None) -> str:
     """Each of `words` is one piece, and other words are spelled out."""
     characters = string.ascii_lowercase + string.digits + string.punctuation
-    pieces = [*_SPECIAL.values(), *characters, *(f"##{character}" for character in characters)]
+    pieces = [*_SPECIAL.values(), *characters, *(f"##{c}" for c in characters if c.isalnum())]
     pieces = list(dict.fromkeys([*pieces, *map(str.lower, words)]))
     backend = Tokenizer(models.WordPiece({p: i for i, p in enumerate(pieces)}, unk_token="[UNK]"))
     backend.normalizer = normalizers.BertNormalizer()

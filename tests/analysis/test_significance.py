@@ -36,7 +36,7 @@ def test_p_value_equals_exact_enumeration(seed):
         )
 
     differences = [difference(swaps) for swaps in product([False, True], repeat=8)]
-    exact = sum(value >= differences[0] - 1e-12 for value in differences) / 256
+    exact = sum(bool(value >= differences[0] - 1e-12) for value in differences) / 256
     assert compare_counts(a[None], b[None], 40_000)["p_value"] == pytest.approx(exact, abs=0.01)
 
 

@@ -21,8 +21,8 @@ def test_analyze(archive, allennlp, tmp_path):
         "news": True,
         "story": False,
     }
-    assert result["link_changes"] == {"W2C": 0, "C2W": 0, "C2C": 13, "W2W": 1}
-    assert result["pruning"]["mentions_after_mention_pruning"]["found"] == 14
+    assert result["link_changes"] == {"W2C": 0, "C2W": 0, "C2C": 14, "W2W": 1}
+    assert result["pruning"]["mentions_after_mention_pruning"]["found"] == 15
     assert result["examples"]["W2W"][0]["mentions"][0]["text"] == "her"
     assert "<mark>her</mark>" in (tmp_path / "a.html").read_text()
     allennlp(

@@ -14,7 +14,8 @@ DOCUMENTS = [random_document(seed, 120) for seed in range(6)]
 
 @pytest.fixture
 def reader(encoder):
-    return DatasetReader.from_params(Params(tiny_config(encoder)["dataset_reader"]))
+    config = tiny_config(encoder)["dataset_reader"] | {"segmenter": {"max_length": 64}}
+    return DatasetReader.from_params(Params(config))
 
 
 @pytest.fixture

@@ -96,11 +96,12 @@ def test_faults_name_the_line(old, new, message, tmp_path):
         ("winogender", "winogender", {"male": 240, "neutral": 240, "pro": 240, "anti": 240}),
         ("winobias", "winobias", {"pro": 792, "anti": 792, "type2 pro": 396}),
         ("winobias", "winobias/txt/pro_stereotyped_type1.txt.dev", {"pro": 396}),
-        ("bug", "bug", {"male": 1337, "female": 383, "pro": 865, "anti": 420}),
+        # Four of the 1,720 sentences are cut off before their pronoun.
+        ("bug", "bug", {"male": 1334, "female": 382, "pro": 863, "anti": 420}),
     ],
 )
 def test_published_sets(name, path, expected):
     probe = read_probe(name, DATA / path)
     groups = Counter(group for question in probe.questions for group in question.groups)
     assert {group: groups[group] for group in expected} == expected
-    assert probe.repaired + probe.skipped == (32 if name == "bug" else 0)
+    assert (probe.repaired, probe.skipped) == ((28, 4) if name == "bug" else (0, 0))
