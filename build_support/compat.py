@@ -62,8 +62,11 @@ def archived_params(path: str, overrides: Union[str, dict]) -> Any:
         config = json.loads(Path(path).read_text(encoding="utf-8"))
     except (FileNotFoundError, ValueError) as error:
         raise ConfigurationError(f"the archive has no config.json in plain JSON: {error}") from None
-    changes = parse_overrides(overrides) if isinstance(overrides, str) else overrides
-    return Params(with_overrides(config, changes) if changes else config)
+    try:
+        changes = parse_overrides(overrides) if isinstance(overrides, str) else overrides
+        return Params(with_overrides(config, changes) if changes else config)
+    except (RuntimeError, ValueError) as error:
+        raise ConfigurationError(f"cannot apply the overrides: {error}") from None
 
 
 def unpack(archive: PathOrStr, folder: str) -> None:
