@@ -31,7 +31,7 @@ SYSTEMS: dict[str, tuple[str, dict[str, Any], int, int]] = {
     ),
     "lingmess": ("FacebookAI/roberta-base", {"ffnn_size": 2048, "top_lambda": 0.4}, 350, 4000),
 }
-FAST = {"model.encoder.int8": True}
+FAST = {"model.int8": True}
 
 
 def mixed_texts(data: str, longest: int, total: int) -> tuple[list[str], int]:

@@ -33,6 +33,7 @@ from coref_components.modules.mergers import ClusterMerger
 from coref_components.modules.refiners import HOIRefiner
 from coref_components.modules.routers import ExpertRouter
 from coref_components.modules.scorers import AntecedentScorer
+from coref_components.nn.int8 import use_int8
 from coref_components.objective import Objective, Scores
 from coref_components.options import one_of, positive
 from coref_components.prediction import Prediction
@@ -72,6 +73,7 @@ class CorefModel(Model):
         drop_singletons: bool = False,
         link_threshold: float = 0.0,
         precision: str = "float32",
+        int8: bool = False,
         initial_weights: Optional[str] = None,
         regularizer: Optional[RegularizerApplicator] = None,
         serialization_dir: Optional[str] = None,
@@ -120,6 +122,8 @@ class CorefModel(Model):
             reduction=loss_reduction,
         )
         self._metric = CorefScores(drop_singletons)
+        if int8:
+            use_int8(self)
         if initial_weights:
             weights.load_for_finetuning(self, initial_weights)
         if serialization_dir:
