@@ -15,7 +15,13 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 CLASSES = {"f-coref": (FCorefModel, FCoref), "lingmess": (LingMessModel, LingMessCoref)}
 
 
+def _allow_sdpa(config: Any) -> None:
+    """The class inherits BERT's claim to SDPA attention, under which Longformer does not load."""
+    LingMessModel._supports_sdpa = config.model_type != "longformer"
+
+
 def _load(kind: str, folder: str) -> Any:
+    _allow_sdpa(AutoConfig.from_pretrained(folder))
     # A blank pipeline only tokenizes, which is quicker than fastcoref's default.
     return CLASSES[kind][1](folder, "cpu", spacy.blank("en"), enable_progress_bar=False)
 
@@ -33,6 +39,7 @@ def make(kind: str, folder: str, encoder: str, head: dict, words: list[str], sha
         else AutoConfig.from_pretrained(encoder)
     )
     config.coref_head = {"max_span_length": 30, "dropout_prob": 0.3, "max_segment_len": 512} | head
+    _allow_sdpa(config)
     model = CLASSES[kind][0](config)
     if not shape:
         model.base_model.load_state_dict(AutoModel.from_pretrained(encoder).state_dict())

@@ -1,6 +1,7 @@
 """The `allennlp` script: our subcommands and defaults, then AllenNLP's own `main`."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -23,6 +24,8 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if sys.stderr.isatty() else "1")
     for chatty in ("httpx", "httpx2", "allennlp.common.params"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a document's characters
+        sys.stdout.reconfigure(errors="backslashreplace")
     name = sys.argv[1] if len(sys.argv) > 1 else ""
     try:
         if name.startswith(_PREFIX) and name.removeprefix(_PREFIX) in _COMMANDS:

@@ -22,7 +22,7 @@ class PieceTokenizer:
         self._backend.no_padding()
         self._backend.no_truncation()
         sample = self._backend.encode("a")
-        first, last = sample.word_to_tokens(0)
+        first, last = sample.word_to_tokens(0) or (0, len(sample))
         self.prefix: list[int] = sample.ids[:first]
         self.suffix: list[int] = sample.ids[last:]
         self._unknown: int = next(

@@ -1,6 +1,7 @@
 """The bracket notation and the cell rules that CoNLL-2012 and CoNLL-U share."""
 
 from collections import defaultdict
+from itertools import chain
 from typing import Generic, TypeVar
 
 from coref_components.document import Document
@@ -64,8 +65,9 @@ def _check_nested(document: Document, cluster: tuple[tuple[int, int], ...]) -> N
 def check_writable(document: Document) -> None:
     """Refuses text that would read back changed from a tab-separated file."""
     labels = (document.id, document.genre or "", *set(document.speakers or ()))
-    for value in (*labels, *document.words):
-        if value != value.strip(" ") or "\t" in value or "\n" in value or "\r" in value:
+    trimmed = [(label, label.strip()) for label in labels]
+    for value, read_back in chain(trimmed, ((word, word.strip(" ")) for word in document.words)):
+        if value != read_back or "\t" in value or "\n" in value or "\r" in value:
             raise InputError(
                 f"document {document.id}: {value!r:.60} has a tab, a line break or outer spaces, "
                 "which a column cannot hold; write .jsonl instead"

@@ -72,7 +72,7 @@ def _blocks(lines: list[str], path: Path) -> Iterator[_Block]:
                 yield block
             block = None
         elif note := _NOTE.match(content):
-            notes[note[1].lower()] = note[2]
+            notes[note[1].lower()] = note[2].strip()
     if block:
         if has_headers:
             logger.warning("%s: %s has no '#end document'; is the file cut short?", path, block.id)

@@ -130,7 +130,7 @@ def read_annotated(lines: list[str], path: Path) -> Iterator[AnnotatedDocument]:
                 raise InputError(f"{path}, document {builder.id}, line {number}: {error}") from None
             continue
         key, _, value = content[1:].partition("=")
-        key, value = " ".join(key.lower().split()), value.strip(" \t")
+        key, value = " ".join(key.lower().split()), value.strip()
         if key in ("newdoc", "newdoc id", "newdoc_id"):
             if declared or builder.words:
                 yield builder.finish(path)

@@ -36,6 +36,8 @@ def open_corpus(source: str | PathLike) -> Iterator[tuple[Path, list[str], Modul
     """Each file, with its lines and the module that reads them."""
     for path in find_files(source):
         lines = split_lines(read_text(path))
+        if not any(map(str.strip, lines)):
+            logger.warning("%s is empty", path)
         yield path, lines, detect_format(lines)
 
 
@@ -58,7 +60,9 @@ def detect_format(lines: list[str]) -> ModuleType:
             return corefud
         if not line.startswith("#"):
             break
-    rows = islice((line for line in lines if line.strip() and not line.startswith("#")), 5)
+    rows = list(islice((line for line in lines if line.strip() and not line.startswith("#")), 5))
+    if any(row.startswith('{"') for row in rows):  # after a line that its reader will name
+        return jsonlines
     matches = [bool(_CONLLU_ROW.fullmatch(row)) for row in rows]
     if not matches:
         return jsonlines if not any(map(str.strip, lines)) else corefud

@@ -61,7 +61,8 @@ def to_document(record: Record, unnamed: str, language: str = "en") -> Document:
     if record.get("speakers"):
         raise InputError('"speakers" go with "sentences", not with raw text')
     document = tokenize(id, text, language, genre=genre)
-    clusters, mentions = record.get("clusters"), record.get("mentions")
+    clusters: Any = record.get("clusters")
+    mentions = record.get("mentions")
     if clusters is None and mentions is None:
         return document
     starts = {start: index for index, (start, _) in enumerate(document.offsets or ())}

@@ -4,6 +4,7 @@ import ast
 import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -82,9 +83,10 @@ def _choice(row: dict[str, str], column: str, choices: dict) -> object:
 
 
 def _integer(row: dict[str, str], column: str) -> int:
-    if not (number := re.fullmatch(r"\s*([+-]?\d{1,9})(\.0+)?\s*", row[column])):
-        raise InputError(f"{column} is {row[column]!r:.40}, not a whole number")
-    return int(number[1])
+    with suppress(ValueError):
+        if (number := float(row[column])).is_integer():
+            return int(number)
+    raise InputError(f"{column} is {row[column]!r:.40}, not a whole number")
 
 
 def _nearest(places: Sequence[int], index: int, word: str) -> int:
@@ -169,7 +171,7 @@ def _winobias(path: Path) -> Rows:
         parts = re.split(r"\[([^\[\]]*)\]", re.sub(r"^\s*\d+\s+", "", line))
         document = tokenize(name, "".join(parts))
         starts = [len("".join(parts[:index])) for index in range(len(parts) + 1)]
-        marked = [(parts[i].strip().lower(), *starts[i : i + 2]) for i in range(1, len(parts), 2)]
+        marked = [(parts[i].strip().lower(), starts[i], starts[i + 1]) for i in range(1, len(parts), 2)]
         pronouns = [mark for mark in marked if mark[0] in _GENDER]
         entities = [mark for mark in marked if mark[0] not in _GENDER]
         if not pronouns or not entities:

@@ -74,7 +74,7 @@ def write_archive(imported: Imported, target: Path) -> None:
     for genre in imported.genres:
         vocab.add_token_to_namespace(genre, GENRES)
     name = Path(imported.source).name
-    config = {
+    config: dict[str, Any] = {
         "dataset_reader": {
             "type": "coref_documents",
             "model_name": name,

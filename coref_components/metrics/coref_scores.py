@@ -19,6 +19,7 @@ class CorefScores(Metric):
     """
 
     supports_distributed = True
+    _counts: Tensor  # [metrics, 4]
 
     def __init__(self, drop_singletons: bool = False) -> None:
         self._drop_singletons = drop_singletons

@@ -62,7 +62,9 @@ class Encoder(nn.Module, FromParams):
         self.layer_norm = nn.LayerNorm(config.hidden_size) if layer_norm else nn.Identity()
 
         if gradient_checkpointing:
-            self.transformer.gradient_checkpointing_enable({"use_reentrant": False})
+            # transformers renamed the method within version 5.
+            enable = getattr(self.transformer, "activation_checkpointing_enable", None)
+            (enable or self.transformer.gradient_checkpointing_enable)({"use_reentrant": False})
         if freeze_embeddings:
             self.transformer.get_input_embeddings().requires_grad_(False)
         if frozen_layers:

@@ -58,6 +58,7 @@ def test_bug_repairs_indices():
     "change",
     [
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace(",6,", ",6.0E+00,"),
         lambda text: "Gold set\n\n" + text,
         lambda text: text.replace("sentence_text", "Sentence Text") + ",,,,,,\n",
         lambda text: text.replace(",", ";").replace(" ; ", " , "),

@@ -74,6 +74,7 @@ SAVED_AS = {
     "blank lines around": lambda text: f"\n\n{text}\n \n\n".encode(),
     "no last newline": lambda text: text.rstrip().encode(),
     "no last marker": lambda text: text.rstrip().removesuffix("#end document").encode(),
+    "no-break space": lambda text: text.replace("id = ", "id =\u00a0").encode(),
     "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),
 }
 
@@ -102,6 +103,7 @@ FAULTS = [
     (f"{WORD}Entity=(e1[1/2])\n", "line 1.* lacks its last part"),
     (f"{WORD}_\n3{WORD[1:]}_\n", "line 2: expected word 2"),
     ('{"sentences": []}\n{"sentences": [', "line 2: not JSON"),
+    ('// exported\n{"sentences": []}', "line 1: not JSON"),
     ("[1, 2, 3]", "line 1: each line must be an object"),
     ('{"words": []}', 'line 1: expected "text"'),
     ('{"sentences": ["a b"]}', "line 1: .*each a list of words"),
