@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from typing import Any
 
 from benchmarks.heads import measure
 from benchmarks.throughput import FAST
@@ -11,21 +12,27 @@ from coref_components.metrics.counts import conll_f1
 from coref_components.reports.layout import Section, Table, percent
 from coref_components.scoring import clusters_of, count_clusters
 
-SETTINGS = {
+MIN_SCORE = {"model.antecedent_pruner.min_score": 0}
+SETTINGS: dict[str, dict[str, Any]] = {
     "none": {},
-    "min_score -10": {"model.antecedent_pruner.min_score": -10},
+    "min_score 0": MIN_SCORE,
     "int8": FAST,
+    "both": MIN_SCORE | FAST,
 }
 
 
-def cost_in_f1(args: Namespace) -> Section:
-    documents, rows = list(read_documents(args.data)), []
-    for name, overrides in SETTINGS.items():
-        predictions = load_predictor(args.cm, overrides=overrides).predict_documents(documents)
-        counts = count_clusters(clusters_of(documents, "data"), [p.clusters for p in predictions])
-        timing = measure(args.cm, json.dumps(overrides), args.data, 2048, args.repeats)
-        ratio = f"{timing['forward_over_encoder']:.2f}"
-        rows.append([name, percent(conll_f1(counts.sum(dim=0)).item()), ratio])
-    return Section(
-        "Shortcuts on the trained CM", Table(["shortcut", "CoNLL F1", "forward / encoder"], rows)
+def _row(name: str, args: Namespace) -> list[str]:
+    documents = list(read_documents(args.data))
+    predictor, scored = load_predictor(args.cm, overrides=SETTINGS[name]), []
+    predictor.model.antecedent_pruner.register_forward_hook(
+        lambda module, inputs, pairs: scored.append(int(pairs.mask.sum()))
     )
+    found = [prediction.clusters for prediction in predictor.predict_documents(documents)]
+    f1 = conll_f1(count_clusters(clusters_of(documents, "data"), found).sum(dim=0)).item()
+    timing = measure(args.cm, json.dumps(SETTINGS[name]), args.data, 2048, args.repeats)
+    return [name, percent(f1), str(sum(scored)), f"{timing['forward_over_encoder']:.2f}"]
+
+
+def cost_in_f1(args: Namespace) -> Section:
+    header = ["shortcut", "CoNLL F1", "pairs scored", "forward / encoder"]
+    return Section("Shortcuts on the trained CM", Table(header, [_row(n, args) for n in SETTINGS]))

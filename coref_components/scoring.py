@@ -102,7 +102,9 @@ def score_files(
         logger.warning(message, zeros["key"], zeros["response"])
     counts = count_clusters(key_clusters, response_clusters, drop_singletons)
     conllu = all(isinstance(document, AnnotatedDocument) for document in keys)
-    return summarize(counts.sum(dim=0), ALL_METRICS, conllu) | {"zero_mentions_left_out": dict(zeros)}
+    return summarize(counts.sum(dim=0), ALL_METRICS, conllu) | {
+        "zero_mentions_left_out": dict(zeros)
+    }
 
 
 def _repeats(clusters: Sequence[Cluster]) -> int:

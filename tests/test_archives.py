@@ -35,8 +35,10 @@ def test_an_archive_needs_neither_its_encoder_nor_a_network(encoder, tmp_path, m
     assert predicts_the_fixture(archive) and not attempts
 
 
-def test_format_version_1_always_loads():
-    assert predicts_the_fixture(FIXTURES / "format_1.tar.gz")
+@pytest.mark.parametrize("family", ["c2f", "s2e"])
+def test_format_version_1_always_loads(family):
+    """Never rebuild these. Each has a router, a refiner and a merger."""
+    assert predicts_the_fixture(FIXTURES / f"format_1_{family}.tar.gz")
 
 
 @pytest.mark.parametrize(

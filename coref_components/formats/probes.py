@@ -171,7 +171,9 @@ def _winobias(path: Path) -> Rows:
         parts = re.split(r"\[([^\[\]]*)\]", re.sub(r"^\s*\d+\s+", "", line))
         document = tokenize(name, "".join(parts))
         starts = [len("".join(parts[:index])) for index in range(len(parts) + 1)]
-        marked = [(parts[i].strip().lower(), starts[i], starts[i + 1]) for i in range(1, len(parts), 2)]
+        marked = [
+            (parts[i].strip().lower(), starts[i], starts[i + 1]) for i in range(1, len(parts), 2)
+        ]
         pronouns = [mark for mark in marked if mark[0] in _GENDER]
         entities = [mark for mark in marked if mark[0] not in _GENDER]
         if not pronouns or not entities:

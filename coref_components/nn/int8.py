@@ -27,7 +27,12 @@ class Int8Linear(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         plain = input.device.type == "cpu" and input.dtype == torch.float32 and input.numel()
-        if not plain or self.training or torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"):
+        if (
+            not plain
+            or self.training
+            or torch.is_grad_enabled()
+            or torch.is_autocast_enabled("cpu")
+        ):
             return super().forward(input)
         packed, rows = self._pack(), input.reshape(-1, self.in_features)
         sample = rows[:: max(1, len(rows) // 128)]
