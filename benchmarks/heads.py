@@ -61,7 +61,7 @@ def trained_models(args: Namespace) -> Section:
 
 def growth(args: Namespace) -> Section:
     rows = []
-    for name in ("CM, hidden 1000", "EE", "s2e", "LingMess"):
+    for name in ("CM, hidden 1000", "LingMess"):
         sizes = ((512, args.repeats), (8192, 1))
         results = [measure(*paper_config(name), args.data, *size) for size in sizes]
         rows.append([name, *(cell for result in results for cell in cells(result)[:2])])

@@ -10,7 +10,6 @@ from itertools import count
 from pathlib import Path
 
 from coref_components import pretrained
-from coref_components.errors import InputError
 from coref_components.templates import SAMPLE
 
 _DEMONSTRATION = (
@@ -50,8 +49,8 @@ def defaults() -> Iterator[None]:
         print(_DEMONSTRATION, file=sys.stderr)
     try:
         yield
-    except InputError:
-        # A run that stopped at its input has made nothing, and should not use up the name.
+    except Exception:
+        # A run that stopped at its config or data has made nothing, and should not use up the name.
         if args.serialization_dir is None and not Path(folder, "vocabulary").exists():
             shutil.rmtree(folder, ignore_errors=True)
         raise

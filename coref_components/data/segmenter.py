@@ -35,6 +35,10 @@ class Segmentation:
     def __len__(self) -> int:
         return len(self.pieces)
 
+    def to_json(self) -> str:
+        """What AllenNLP writes for it, when it saves a batch."""
+        return self.document.id
+
     def to_pieces(self, spans: Iterable[Span]) -> np.ndarray:
         """[S, 2]"""
         words = np.array(list(spans), dtype=np.int64).reshape(-1, 2)

@@ -158,6 +158,12 @@ def test_evaluate_agrees_with_coref_score(options, archive, allennlp, tmp_path):
     )
 
 
+def test_evaluate_can_write_its_predictions(archive, allennlp, tmp_path):
+    allennlp("evaluate", archive, TINY, "--predictions-output-file", tmp_path / "out.jsonl")
+    (batch,) = read_jsonl(tmp_path / "out.jsonl")
+    assert batch["clusters"] == [record["clusters"] for record in read_jsonl(TINY)]
+
+
 @pytest.mark.parametrize("source", ["paper/ee.jsonnet", "cm.jsonnet", "lingmess.jsonnet", None])
 def test_benchmark(source, archive, allennlp, encoder, monkeypatch):
     monkeypatch.setenv("COREF_ENCODER", encoder)
