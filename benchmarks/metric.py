@@ -3,7 +3,8 @@
 import tempfile
 import time
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
@@ -49,8 +50,8 @@ def cost(args: Namespace) -> Section:
         for extension in (".conll", ".conllu", ".jsonl"):
             path = Path(scratch, f"long{extension}")
             write_documents([Document.from_sentences("long", sentences, clusters=key)], path)
-            jobs = {
-                "read": lambda path=path: list(read_documents(path)),
+            jobs: dict[str, Callable[[], object]] = {
+                "read": partial(lambda file: list(read_documents(file)), path),
                 "score": lambda: _score([key], [response]),
             }
             seconds = best_times(jobs, 5, cpu)

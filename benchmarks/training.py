@@ -1,6 +1,7 @@
 """A training step against the plain formulas in tests/reference/."""
 
 from argparse import Namespace
+from functools import partial
 
 import torch
 
@@ -21,21 +22,30 @@ def _row(name: str, args: Namespace) -> list[str]:
     batch = model.collate([predictor.reader.text_to_instance(document)])
     benchmarking.shift_scores(model, batch)
     plain = PlainModel(model, read_config(path, overrides).as_dict(quiet=True)["model"])
-    steps = {
-        "ours": benchmarking.training_step(model, lambda: model(**vars(batch))["loss"]),
-        "plain": benchmarking.training_step(model, lambda: plain(batch).loss),
+    losses = {
+        "encoder": lambda: model.encoder(batch, model.max_span_width).vectors.sum(),
+        "ours": lambda: model(**vars(batch))["loss"],
+        "plain": lambda: plain(batch).loss,
     }
-    peaks = {key: benchmarking.peak_megabytes(step, cpu) for key, step in steps.items()}
-    seconds = benchmarking.best_times(steps, 1, cpu)
+    seconds: dict[str, float] = {}
+
+    def timed_step(key: str) -> None:
+        step = benchmarking.training_step(model, losses[key])
+        seconds.update(benchmarking.best_times({key: step}, 1, cpu))
+
+    # A step takes minutes, so one run gives both its time and its memory.
+    peaks = {key: benchmarking.peak_megabytes(partial(timed_step, key), cpu) for key in losses}
+    above = {key: peak - peaks["encoder"] for key, peak in peaks.items()}
     return [
         name,
         f"{seconds['plain'] / seconds['ours']:.2f}",
-        f"{peaks['ours'] / peaks['plain']:.2f}",
-        *(f"{peak:.0f}" for peak in peaks.values()),
+        *(f"{sizes['ours'] / sizes['plain']:.2f}" for sizes in (peaks, above)),
+        " / ".join(f"{peak:.0f}" for peak in peaks.values()),
     ]
 
 
 def against_plain_formulas(args: Namespace) -> Section:
-    header = ["system", "times as fast", "share of its memory", "our MB", "plain MB"]
+    header = ["system", "times as fast", "share of its memory", "share above the encoder's"]
     rows = [_row(name, args) for name in ("c2f", "CM, hidden 1000")]
-    return Section(f"A training step on {PIECES} pieces", Table(header, rows))
+    table = Table([*header, "MB: encoder alone / ours / plain"], rows)
+    return Section(f"A training step on {PIECES} pieces", table)

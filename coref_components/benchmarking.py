@@ -56,19 +56,35 @@ def document_of(pieces: int, sources: Sequence[Document], reader: Any) -> Docume
 
 def shift_scores(model: Any, batch: Batch) -> None:
     """Makes a quarter of an untrained model's spans link, about as many as a trained one's."""
-    shift = 0.0
-    model.antecedent_pruner.register_forward_hook(
-        lambda module, inputs, pairs: replace(pairs, prior=pairs.prior - shift)
-    )
+    shifts = {"first": 0.0, "refined": 0.0}
+    rounds = 0
+
+    def shift_priors(module: Any, inputs: Any, pairs: Any) -> Any:
+        nonlocal rounds
+        rounds = 0
+        return replace(pairs, prior=pairs.prior - shifts["first"])
+
+    def count_round(*_: Any) -> None:
+        nonlocal rounds
+        rounds += 1
+
+    def shift_last_round(module: Any, inputs: Any, scores: Any) -> Any:
+        shift = shifts["refined"] * (rounds == model.refiner.rounds)
+        return (scores[0] - shift, scores[1]) if model.router else scores - shift
+
+    model.antecedent_pruner.register_forward_hook(shift_priors)
     use_hoi = model.use_hoi
-    # First without HOI, whose cost would be far off while every span links.
-    for with_hoi in (False, True) if use_hoi and model.refiner else (False,):
-        model.use_hoi = with_hoi
+    if use_hoi and model.refiner:
+        model.refiner.register_forward_hook(count_round)
+        model.scorer.register_forward_hook(shift_last_round)
+    # The first scores are shifted by themselves, since they decide what a refiner sees.
+    for stage in shifts if use_hoi and model.refiner else ["first"]:
+        model.use_hoi = stage == "refined"
         with torch.no_grad():
             scores = model.score(batch).ranking.scores
         if scores.isfinite().any():
             best = scores.amax(dim=1)
-            shift += best[best.isfinite()].quantile(1 - _LINKED_SHARE).item()
+            shifts[stage] = best[best.isfinite()].quantile(1 - _LINKED_SHARE).item()
     model.use_hoi = use_hoi
 
 

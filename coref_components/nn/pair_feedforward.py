@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 from coref_components.nn.layers import linear
 
@@ -44,6 +45,8 @@ class PairFeedForward(nn.Module):
     def chunk_size(self, device: torch.device) -> int:
         """How many pairs to score at a time: few for a CPU's cache, many to fill a GPU."""
         values = 2**22 if device.type == "cpu" else 2**27
+        if torch.is_grad_enabled():  # each chunk costs a full-size gradient of both sides
+            values *= 3
         return max(1, values // (self.product.in_features + self.product.out_features))
 
     def left_side(self, vectors: Tensor) -> Side:
@@ -56,10 +59,24 @@ class PairFeedForward(nn.Module):
         self, left: Side, right: Side, x: Tensor, y: Tensor, features: Tensor | None
     ) -> Tensor:
         """Scores the P pairs (left[x], right[y]), whose `features` are [P, feature_dim]."""
-        product = left.factor.index_select(0, x) * right.factor.index_select(0, y)
-        hidden = self.product(product)  # [P, H]
+        factors = (left.factor, right.factor, x, y)
+        if torch.is_grad_enabled():
+            # The backward pass gathers the factors again, which saves three [P, D] tensors.
+            hidden = checkpoint(
+                self._product, *factors, use_reentrant=False, preserve_rng_state=False
+            )
+        else:
+            hidden = self._product(*factors)  # [P, H]
         hidden += left.hidden.index_select(0, x)
         hidden += right.hidden.index_select(0, y)
         if self.features is not None:
             hidden += self.features(features)
-        return self.output(self.dropout(hidden.relu_())).squeeze(1)  # [P]
+        keep = 1 - self.dropout.p if self.training else 1
+        if keep < 1:
+            # ReLU passes no gradient through a zero, so dropping before it needs no stored mask.
+            hidden.detach().mul_(torch.empty_like(hidden).bernoulli_(keep))
+        scores = nn.functional.linear(hidden.relu_(), self.output.weight / keep, self.output.bias)
+        return scores.squeeze(1)  # [P]
+
+    def _product(self, left: Tensor, right: Tensor, x: Tensor, y: Tensor) -> Tensor:
+        return self.product(left.index_select(0, x) * right.index_select(0, y))
