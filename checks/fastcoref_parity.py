@@ -32,7 +32,7 @@ LONGFORMER = {
     "max_position_embeddings": 4098,
     "attention_window": 512,
 }
-SEEDED = {
+SEEDED: dict[str, dict[str, Any]] = {
     "f-coref": {"head": {"ffnn_size": 1024, "top_lambda": 0.25}, "shape": {}},
     "lingmess": {
         "head": {"ffnn_size": 128, "top_lambda": 0.4, "max_doc_len": 4096},
@@ -43,7 +43,7 @@ SEEDED = {
 
 def in_words(theirs: dict[str, Any]) -> set[frozenset]:
     """Their clusters as ours are output: no span on a special piece, and each word span once."""
-    owner = {}
+    owner: dict[tuple, int] = {}
     spans = sorted((span, n) for n, cluster in enumerate(theirs["clusters"]) for span in cluster)
     for (start, end), number in spans:
         words = (theirs["word_of"][start], theirs["word_of"][end])
