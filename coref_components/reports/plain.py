@@ -24,7 +24,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 
 def _printable(text: str) -> str:
     """Control characters could move a terminal's cursor or break a row."""
-    return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+    return "".join("?" if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
 
 
 def _markdown(text: str) -> str:
