@@ -36,7 +36,7 @@ def fixture_f1(archive):
 
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_config_overfits_and_survives_saving(name, encoder, tmp_path):
-    overrides = {}
+    overrides, repeats = {}, 80
     if name.startswith("paper/"):
         # The papers' sizes and dropout are too much for 37 words, and their loss alone can
         # settle on spans that are no mentions, from which it never gets a gradient.
@@ -46,7 +46,8 @@ def test_config_overfits_and_survives_saving(name, encoder, tmp_path):
         overrides |= {f"model.{part}.dropout": 0 for part in parts}
         overrides["model.mention_loss_weight"] = 1
         overrides["model.mention_pruner.ratio"] = 0.8  # one document has 6 mentions in 13 pieces
-    assert fixture_f1(train(name, tmp_path / "run", encoder, overrides)) > 0.95
+        repeats = 200 if model["scorer"]["type"] == "bilinear" else repeats
+    assert fixture_f1(train(name, tmp_path / "run", encoder, overrides, repeats)) > 0.95
 
 
 def test_every_combination_trains_and_predicts(encoder):
