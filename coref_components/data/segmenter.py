@@ -159,7 +159,10 @@ class Segmenter(FromParams):
             for index, (previous, name) in enumerate(pairwise((None, *document.speakers))):
                 if name != previous:
                     words = (_MARKER_START, name or _UNKNOWN_SPEAKER, _MARKER_END)
-                    marker = list(chain(*self._tokenizer(words)))[: self._capacity - 1]
+                    marker = list(chain(*self._tokenizer(words)))
+                    if not self._slices and len(marker) >= self._capacity:
+                        logger.warning("%s: the speaker %.40r is cut to fit", document.id, name)
+                        marker = marker[: self._capacity - 1]
                     units[index] = marker + units[index]
                     markers[index] = len(marker)
         if not self._slices and max(map(len, units), default=0) > self._capacity:
