@@ -115,7 +115,7 @@ FAULTS = [
     ('{"sentences": [["a"]], "subtoken_map": [0]}', "line 1: .*counts word pieces"),
     ('{"text": "Orla ran", "clusters": [[[0, 3]]]}', "line 1: .*word boundaries"),
     ("é\n".encode() + b"\xff\n", "line 2: bytes that are not valid text"),
-    (gzip.compress(b"x" * 99)[:-9], "gzip data is damaged"),
+    (gzip.compress(b"x" * 99, mtime=0)[:-9], "gzip data is damaged"),
 ]
 
 
