@@ -18,7 +18,8 @@ import torch
 PathOrStr = Union[str, os.PathLike]
 
 CONFIG_DEFAULTS = dict.fromkeys(
-    [f"COREF_{name}" for name in ("TRAIN", "DEV", "TEST", "ENCODER", "ARCHIVE", "ARCHIVE_CONFIG")],
+    [f"COREF_{name}" for name in ("TRAIN", "DEV", "TEST", "LINKING", "ENCODER")]
+    + ["COREF_ARCHIVE", "COREF_ARCHIVE_CONFIG"],
     "",
 )
 # With these folders an archive loads without a network, whatever its config says.

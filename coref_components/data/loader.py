@@ -1,10 +1,11 @@
 """The data loader: excerpts for training, batches by length, and equal shares for workers."""
 
 import logging
+import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import cycle, islice, pairwise
 from typing import Optional
 
 import torch
@@ -22,6 +23,8 @@ from coref_components.formats import read_documents
 from coref_components.options import one_of, positive
 
 logger = logging.getLogger(__name__)
+
+_LINKING_GENRE = "linking"
 
 
 def fill_batches(
@@ -47,6 +50,10 @@ class CorefLoader(DataLoader):
     A document longer than `excerpt_segments` segments is cut. With `excerpts: all` every part is
     used and the cuts move in each epoch; with `one`, a single random part is, drawn once.
     `genre_dropout` and `speaker_dropout` are the shares of excerpts shown without them.
+
+    Documents of the `skip_genres` are left out. `linking_data_path` adds a corpus whose scheme
+    marks other mentions: it teaches only which of its own mentions corefer, under a genre of its
+    own. Each epoch takes the next `linking_share` of its documents.
     """
 
     def __init__(
@@ -61,10 +68,14 @@ class CorefLoader(DataLoader):
         excerpts: str = "all",
         genre_dropout: float = 0.0,
         speaker_dropout: float = 0.0,
+        skip_genres: Optional[list[str]] = None,
+        linking_data_path: Optional[str] = None,
+        linking_share: float = 1.0,
     ) -> None:
         if not isinstance(reader, CorefReader):
             raise ConfigurationError("the loader coref_batches needs the reader coref_documents")
         positive(batch_size=batch_size, max_pieces=max_pieces, excerpt_segments=excerpt_segments)
+        positive(linking_share=linking_share)
         self._reader = reader
         self._batch_size = batch_size or (None if max_pieces else 1)
         self._max_pieces = max_pieces
@@ -77,7 +88,12 @@ class CorefLoader(DataLoader):
         self._device: torch.device | None = None
 
         self._documents = _annotated_documents(data_path, reader.max_instances)
+        if skip_genres:
+            self._documents = _without_genres(self._documents, skip_genres, data_path)
         self._choose_excerpts(one_of("excerpts", excerpts, "all", "one"), data_path)
+        self._linking = _linking_documents(linking_data_path) if linking_data_path else []
+        random.Random(self._seed).shuffle(self._linking)
+        self._linking_count = math.ceil(min(linking_share, 1) * len(self._linking))
         self._epoch = 0
         self._upcoming: list[list[Instance]] | None = None
         self._length = 0
@@ -96,7 +112,7 @@ class CorefLoader(DataLoader):
         return map(self._collate, batches)
 
     def iter_instances(self) -> Iterator[Instance]:
-        return map(self._reader.text_to_instance, self._documents)
+        return map(self._reader.text_to_instance, self._documents + self._linking)
 
     def index_with(self, vocab: Vocabulary) -> None:
         self._vocab = vocab
@@ -146,9 +162,11 @@ class CorefLoader(DataLoader):
 
     def _plan_epoch(self) -> list[list[Instance]]:
         rng = random.Random(f"{self._seed} {self._epoch}")
+        first = self._epoch * self._linking_count
+        linking = islice(cycle(self._linking), first, first + self._linking_count)
         instances = [
             self._reader.text_to_instance(self._with_dropout(excerpt, rng))
-            for document in self._documents
+            for document in (*self._documents, *linking)
             for excerpt in self._excerpts(document, rng)
         ]
         order = list(range(len(instances)))
@@ -177,3 +195,22 @@ def _annotated_documents(data_path: str, limit: int | None) -> list[Document]:
                 "evaluate on; write [] if nothing corefers"
             )
     return documents
+
+
+def _without_genres(documents: list[Document], genres: list[str], data_path: str) -> list[Document]:
+    kept = [document for document in documents if document.genre not in genres]
+    if not kept:
+        raise InputError(f"{data_path}: skip_genres leaves no documents")
+    logger.info("%s: skip_genres leaves %d of %d documents", data_path, len(kept), len(documents))
+    return kept
+
+
+def _linking_documents(data_path: str) -> list[Document]:
+    return [
+        replace(
+            document,
+            genre=_LINKING_GENRE,
+            mentions=tuple(sorted({span for spans in document.clusters or () for span in spans})),
+        )
+        for document in _annotated_documents(data_path, None)
+    ]

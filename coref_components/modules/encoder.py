@@ -12,6 +12,7 @@ from transformers import AutoConfig, AutoModel
 from coref_components import pretrained
 from coref_components.data.batch import Batch
 from coref_components.errors import InputError
+from coref_components.nn.adapters import Adapters
 from coref_components.structures import Tokens
 
 # Segments are encoded together while padding stays below this share of the longest.
@@ -32,6 +33,8 @@ class Encoder(nn.Module, FromParams):
         self,
         model_name: str,
         *,
+        revision: Optional[str] = None,
+        adapters: Optional[Adapters] = None,
         freeze_embeddings: bool = False,
         frozen_layers: int = 0,
         gradient_checkpointing: bool = False,
@@ -42,7 +45,7 @@ class Encoder(nn.Module, FromParams):
     ) -> None:
         super().__init__()
         folder = pretrained.ENCODER_FOLDER
-        config = pretrained.load(AutoConfig, model_name, folder)
+        config = pretrained.load(AutoConfig, model_name, folder, revision=revision)
         for key in _ATTENTION_DROPOUT_KEYS:
             if attention_dropout is not None and hasattr(config, key):
                 setattr(config, key, attention_dropout)
@@ -52,7 +55,7 @@ class Encoder(nn.Module, FromParams):
                     f"{model_name} is a model archive, not an encoder; to go on training it, "
                     "set COREF_ARCHIVE and use finetune.jsonnet"
                 )
-            options = {"config": config, "dtype": torch.float32}
+            options = {"config": config, "dtype": torch.float32, "revision": revision}
             self.transformer = pretrained.load(AutoModel, model_name, folder, **options)
         else:
             self.transformer = AutoModel.from_config(config, dtype=torch.float32)
@@ -69,6 +72,8 @@ class Encoder(nn.Module, FromParams):
             self.transformer.get_input_embeddings().requires_grad_(False)
         if frozen_layers:
             _freeze(self.transformer, frozen_layers)
+        if adapters is not None:
+            adapters.attach(self.transformer)
         self._max_length = _max_length(self.transformer)
         self._padding_id = config.pad_token_id or 0
 
