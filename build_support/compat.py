@@ -5,10 +5,12 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 import tarfile
 import tempfile
 import zlib
 from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any, Union
 
@@ -19,11 +21,15 @@ PathOrStr = Union[str, os.PathLike]
 
 CONFIG_DEFAULTS = dict.fromkeys(
     [f"COREF_{name}" for name in ("TRAIN", "DEV", "TEST", "LINKING", "ENCODER")]
-    + ["COREF_ARCHIVE", "COREF_ARCHIVE_CONFIG"],
+    + [f"COREF_{name}" for name in ("ARCHIVE", "ARCHIVE_CONFIG", "DEVICES", "NODES", "MASTER")],
     "",
 )
 # With these folders an archive loads without a network, whatever its config says.
 ALWAYS_ARCHIVED = ("encoder", "tokenizer")
+MAX_ARCHIVE_BYTES, MAX_ARCHIVE_MEMBERS = 32 << 30, 10_000
+
+_REFUSED_KEYS = ("serialization_dir", "_pretrained", "trust_remote_code")
+_DISTRUST = ContextVar("distrust", default=False)
 
 
 class _Missing(type):
@@ -61,13 +67,75 @@ def archived_params(path: str, overrides: Union[str, dict]) -> Any:
 
     try:
         config = json.loads(Path(path).read_text(encoding="utf-8"))
-    except (FileNotFoundError, ValueError) as error:
+    except (FileNotFoundError, ValueError, RecursionError) as error:
         raise ConfigurationError(f"the archive has no config.json in plain JSON: {error}") from None
+    if not isinstance(config, dict):
+        raise ConfigurationError("the archive's config.json is not an object")
+    check_archived_config(config)
     try:
         changes = parse_overrides(overrides) if isinstance(overrides, str) else overrides
         return Params(with_overrides(config, changes) if changes else config)
     except (RuntimeError, ValueError) as error:
         raise ConfigurationError(f"cannot apply the overrides: {error}") from None
+
+
+def check_archived_config(config: dict) -> None:
+    """Refuses the keys through which any part could write elsewhere or fetch code."""
+    from allennlp.common.checks import ConfigurationError
+
+    waiting = [config.get(key) for key in ("model", "dataset_reader", "validation_dataset_reader")]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            if refused := [key for key in _REFUSED_KEYS if value.get(key) not in (None, False)]:
+                raise ConfigurationError(f"an archive's config may not set {refused[0]}")
+            waiting += value.values()
+        elif isinstance(value, list):
+            waiting += value
+
+
+@contextlib.contextmanager
+def distrusting() -> Iterator[None]:
+    """Marks the time in which a config from an archive is read."""
+    token = _DISTRUST.set(True)
+    try:
+        yield
+    finally:
+        _DISTRUST.reset(token)
+
+
+def reads_archive() -> bool:
+    return _DISTRUST.get()
+
+
+def check_class_path(base: type, module: str, name: str) -> None:
+    """AllenNLP imports and calls any `module.name` that a config gives as a type."""
+    from allennlp.common.checks import ConfigurationError
+
+    if not (_DISTRUST.get() or os.environ.get("COREF_ARCHIVE")):
+        return
+    found = vars(sys.modules[module]).get(name) if module in sys.modules else None
+    is_activation = base.__name__ == "Activation" and module.startswith("torch.nn")
+    if not (
+        isinstance(found, type) and issubclass(found, torch.nn.Module if is_activation else base)
+    ):
+        raise ConfigurationError(
+            f"the archive's config names {module}.{name}, which is no {base.__name__} that has "
+            "been imported; if it is a plugin's, name its package in --include-package"
+        )
+
+
+def bounded_members(tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
+    """Checks each member's declared size before anything reads it."""
+    size = 0
+    for count, member in enumerate(tar, 1):
+        size += member.size
+        if size > MAX_ARCHIVE_BYTES or count > MAX_ARCHIVE_MEMBERS:
+            raise tarfile.TarError(
+                f"it unpacks to more than {MAX_ARCHIVE_BYTES >> 30} GiB "
+                f"or {MAX_ARCHIVE_MEMBERS:,} files"
+            )
+        yield member
 
 
 def unpack(archive: PathOrStr, folder: str) -> None:
@@ -76,7 +144,7 @@ def unpack(archive: PathOrStr, folder: str) -> None:
 
     try:
         with tarfile.open(archive) as tar:
-            tar.extractall(folder, filter="data")
+            tar.extractall(folder, bounded_members(tar), filter="data")
     except (tarfile.TarError, EOFError, zlib.error) as error:
         shutil.rmtree(folder)
         cause = str(error).splitlines()[0].rstrip(":")
@@ -110,9 +178,11 @@ def cached_path(
     extract_archive: bool = False,
     force_extract: bool = False,
 ) -> Path:
+    from coref_components.templates import find_archive
+
     if "://" in str(url_or_filename):
         raise ValueError(f"{url_or_filename}: only local paths are read; download the file first")
-    path = Path(url_or_filename).expanduser()
+    path = Path(find_archive(str(url_or_filename))).expanduser()
     if not path.exists():
         raise FileNotFoundError(f"file {path} not found")
     if not (extract_archive and path.is_file() and tarfile.is_tarfile(path)):

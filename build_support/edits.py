@@ -15,6 +15,13 @@ _CHECKPOINTER = "training/checkpointer.py"
 _FILE_UTILS = "common/file_utils.py"
 _OPTIMIZERS = "training/optimizers.py"
 _PREDICT = "commands/predict.py"
+_SCHEDULERS = "training/learning_rate_schedulers/learning_rate_scheduler.py"
+_SCHEDULES = (
+    "get_constant_schedule",
+    "get_constant_schedule_with_warmup",
+    "get_cosine_schedule_with_warmup",
+    "get_cosine_with_hard_restarts_schedule_with_warmup",
+)
 _TOKENIZER = "data/tokenizers/pretrained_transformer_tokenizer.py"
 _TRAINER = "training/gradient_descent_trainer.py"
 
@@ -98,6 +105,14 @@ _ARCHIVES = [
         "_compat.archived_params(os.path.join(serialization_dir, CONFIG_NAME), overrides)",
     ),
     Edit(_ARCHIVAL, "import tarfile\n", "import tarfile\nfrom allennlp import _compat\n"),
+    Edit(_ARCHIVAL, "def load_archive(", "@_compat.distrusting()\ndef load_archive("),
+    Edit(
+        "common/registrable.py",
+        "            class_name = parts[-1]\n",
+        "            class_name = parts[-1]\n"
+        "            from allennlp._compat import check_class_path\n\n"
+        "            check_class_path(cls, submodule, class_name)\n",
+    ),
     # Weights hardly compress, and the default level takes several times as long.
     Edit(_ARCHIVAL, '(archive_file, "w:gz")', '(archive_file, "w:gz", compresslevel=1)'),
     Edit(
@@ -151,4 +166,25 @@ _COMMAND_LINE = [
     ),
 ]
 
-EDITS = _COMPATIBILITY + _ARCHIVES + _CHECKPOINTS + _COMMAND_LINE
+# nltk and transformers.optimization take a second each to import, and prediction needs neither.
+_START_UP = [
+    Edit("training/metrics/evalb_bracketing_scorer.py", "from nltk import Tree", "Tree = object"),
+    Edit(
+        _OPTIMIZERS,
+        "(Optimizer, transformers.Adafactor):\n",
+        "(Optimizer):\n"
+        "    def __new__(cls, model_parameters, parameter_groups=None, **options):\n"
+        "        groups = make_parameter_groups(model_parameters, parameter_groups)\n"
+        "        return transformers.Adafactor(groups, **options)\n\n",
+    ),
+    Edit(
+        _SCHEDULERS,
+        "from transformers.optimization import (\n"
+        + "".join(f"    {name},\n" for name in _SCHEDULES)
+        + ")",
+        "import transformers",
+    ),
+    *(Edit(_SCHEDULERS, f"= {name}(", f"= transformers.{name}(") for name in _SCHEDULES),
+]
+
+EDITS = _COMPATIBILITY + _ARCHIVES + _CHECKPOINTS + _COMMAND_LINE + _START_UP

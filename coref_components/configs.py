@@ -14,9 +14,9 @@ from coref_components.errors import InputError
 from coref_components.registry import CorefPredictor
 
 
-def read_config(path: str, overrides: str | dict[str, Any] = "") -> Params:
+def read_config(path: str, overrides: str | dict[str, Any] = "", **variables: str) -> Params:
     try:
-        return Params.from_file(path, overrides)
+        return Params.from_file(path, overrides, variables)
     except (RuntimeError, ValueError) as error:
         raise InputError(f"{path}: {str(error).strip()}") from None
 

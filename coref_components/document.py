@@ -1,12 +1,13 @@
 """The one document type that every format reads into and every part shares."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
 from numbers import Integral
 from typing import Any
 
+from coref_components import limits
 from coref_components.errors import InputError, located
 
 Span = tuple[int, int]
@@ -34,6 +35,8 @@ class Document:
 
     def __post_init__(self) -> None:
         with located(f"document {self.id}"):
+            if isinstance(self.words, Sized) and len(self.words) > limits.DOCUMENT_WORDS:
+                raise InputError(f"it has more than {limits.DOCUMENT_WORDS:,} words; split it")
             checked = {
                 "words": _strings(self.words, "word"),
                 "sentence_starts": self._checked_sentence_starts(),
@@ -111,7 +114,7 @@ class Document:
 
     def _checked_spans(self, spans: Any) -> tuple[Span, ...]:
         """Sorted, and each span once."""
-        checked = sorted(set(map(_pair, _sequence(spans, "a list of [start, end] spans"))))
+        checked = sorted(set(map(as_span, _sequence(spans, "a list of [start, end] spans"))))
         for start, end in checked:
             if start > end:
                 raise InputError(f"the span [{start}, {end}] ends before it starts")
@@ -127,7 +130,7 @@ class Document:
             return None
         if self.text is None or self.offsets is None or len(self.offsets) != len(self.words):
             raise InputError("text and offsets go together, with one offset for each word")
-        offsets = tuple(map(_pair, self.offsets))
+        offsets = tuple(map(as_span, self.offsets))
         bounds = (0, *chain.from_iterable(offsets), len(self.text))
         if any(a > b for a, b in pairwise(bounds)):
             raise InputError("offsets must be in order and inside the text")
@@ -138,8 +141,12 @@ def merge_overlapping(clusters: Iterable[Cluster]) -> list[Cluster]:
     """Joins clusters that share a mention."""
     owners: dict[Span, set[Span]] = {}
     for cluster in clusters:
-        merged = set(cluster).union(*(owners.get(span, ()) for span in cluster))
-        owners.update(dict.fromkeys(merged, merged))
+        touched = {id(owners[span]): owners[span] for span in cluster if span in owners}
+        # The smaller sets move into the largest, which keeps long chains near linear.
+        *smaller, merged = sorted([set(cluster), *touched.values()], key=len)
+        for spans in (*smaller, cluster):
+            merged.update(spans)
+            owners.update(dict.fromkeys(spans, merged))
     return sorted(tuple(sorted(spans)) for spans in {id(s): s for s in owners.values()}.values())
 
 
@@ -156,7 +163,7 @@ def _strings(values: Any, noun: str) -> tuple[str, ...]:
     return tuple(values)
 
 
-def _pair(value: Any) -> Span:
+def as_span(value: Any) -> Span:
     pair = _sequence(value, "a [start, end] span")
     if len(pair) == 2 and type(pair[0]) is type(pair[1]) is int:
         return pair[0], pair[1]

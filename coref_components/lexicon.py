@@ -1,4 +1,4 @@
-"""English word lists from the two papers."""
+"""English word lists, most of them from the two papers."""
 
 # LingMess: pronouns of one group can refer to the same entity.
 PRONOUN_GROUPS = (
@@ -22,3 +22,6 @@ SINGULAR_PRONOUNS = frozenset(
 )
 PLURAL_PRONOUNS = frozenset([*PRONOUN_GROUPS[5], *PRONOUN_GROUPS[6], "theirs", "yourselves"])
 AMBIGUOUS_PRONOUNS = frozenset(["you", "your", "yours"])
+
+PERSONAL_PRONOUNS = SINGULAR_PRONOUNS | PLURAL_PRONOUNS | AMBIGUOUS_PRONOUNS
+POSSESSIVE_ENDINGS = ("'s", "’s", "'", "’")

@@ -1,6 +1,6 @@
 """The one model. It only wires its parts together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -15,12 +15,12 @@ from allennlp.data import Instance, Vocabulary
 from allennlp.models import Model
 from allennlp.nn import RegularizerApplicator
 from torch import Tensor
-from transformers.initialization import no_init_weights
 
-from coref_components import pretrained, weights
+from coref_components import loading, names, weights
 from coref_components.data.batch import Batch
 from coref_components.data.fields import GENRES
-from coref_components.decoding import decode
+from coref_components.decoding import choices, decode, read_links
+from coref_components.entity_store import EntityStore
 from coref_components.errors import InputError
 from coref_components.mention_finder import MentionFinder
 from coref_components.metrics.contingency import mention_table
@@ -36,12 +36,8 @@ from coref_components.modules.scorers import AntecedentScorer
 from coref_components.nn.int8 import use_int8
 from coref_components.objective import Objective, Scores
 from coref_components.options import one_of, positive
-from coref_components.prediction import Prediction
+from coref_components.prediction import Link, Prediction
 from coref_components.structures import Mentions, Pairs, Ranking
-
-# Raise it, with a migration in `_load`, when stored configs or weights change their meaning.
-FORMAT_VERSION = 1
-_VERSION_FILE = "coref_components_format"
 
 
 @Model.register("coref_components")
@@ -72,6 +68,8 @@ class CorefModel(Model):
         predict_singletons: bool = False,
         drop_singletons: bool = False,
         link_threshold: float = 0.0,
+        max_window: Optional[int] = 8192,
+        join_names: bool = True,
         precision: str = "float32",
         int8: bool = False,
         initial_weights: Optional[str] = None,
@@ -79,12 +77,14 @@ class CorefModel(Model):
         serialization_dir: Optional[str] = None,
     ) -> None:
         super().__init__(vocab, regularizer, serialization_dir)
-        positive(max_span_width=max_span_width)
+        positive(max_span_width=max_span_width, max_window=max_window)
         if predict_singletons and not mention_loss_weight:
             raise ConfigurationError("predict_singletons needs a mention_loss_weight above 0")
         self.max_span_width = max_span_width
         self.use_hoi = use_hoi
         self.link_threshold = link_threshold
+        self.max_window = max_window
+        self._join_names = join_names
         self._singletons = predict_singletons
         self._precision = one_of("precision", precision, "float32", "bfloat16", "auto")
 
@@ -127,9 +127,7 @@ class CorefModel(Model):
         if initial_weights:
             weights.load_for_finetuning(self, initial_weights)
         if serialization_dir:
-            version = Path(serialization_dir, pretrained.ENCODER_FOLDER, _VERSION_FILE)
-            if not version.exists():
-                version.write_text(f"{FORMAT_VERSION}\n")
+            loading.write_version(Path(serialization_dir))
 
     def forward(self, **fields: Any) -> dict[str, Any]:
         """Takes the reader's fields. Gives `loss` for annotated documents, and outside training
@@ -139,21 +137,23 @@ class CorefModel(Model):
         annotated = all(clusters is not None for clusters in gold)
         if self.training and not annotated:
             raise InputError(f"one of the documents {_names(batch)} has no clusters to train on")
-        scores = self.score(batch, for_loss=annotated)
-        output: dict[str, Any] = {"loss": self._loss(scores, batch)} if annotated else {}
-        if not self.training:
-            predictions = output["predictions"] = self.decode(batch, scores)
-            if annotated:
-                found = mention_table(prediction.clusters for prediction in predictions)
-                wanted = mention_table(clusters or () for clusters in gold)
-                self._metric(found.to(batch.pieces.device), wanted.to(batch.pieces.device))
-        return output
+        if self.training:
+            return {"loss": self._loss(self.score(batch, for_loss=True), batch)}
+        losses: list[Tensor] = []
+        predictions = self._predict(batch, self.link_threshold, losses if annotated else None)
+        if not annotated:
+            return {"predictions": predictions}
+        found = mention_table(prediction.clusters for prediction in predictions)
+        wanted = mention_table(clusters or () for clusters in gold)
+        self._metric(found.to(batch.pieces.device), wanted.to(batch.pieces.device))
+        return {"loss": self._objective.combine(losses), "predictions": predictions}
 
-    def score(self, batch: Batch, for_loss: bool = False) -> Scores:
+    def score(self, batch: Batch, for_loss: bool = False, threshold: float | None = None) -> Scores:
+        """Each document as a whole, however long."""
         with self.autocast(batch.pieces.device):
             tokens = self.encoder(batch, self.max_span_width)
             mentions, sample = self._find_mentions(tokens, batch, for_loss)
-            return replace(self._rank(mentions), sample=sample)
+            return replace(self._rank(mentions, self._threshold(threshold)), sample=sample)
 
     def autocast(self, device: torch.device) -> AbstractContextManager:
         native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
@@ -162,23 +162,92 @@ class CorefModel(Model):
         return nullcontext()
 
     def decode(self, batch: Batch, scores: Scores) -> list[Prediction]:
-        return decode(batch, scores.mentions, scores.ranking, self._singletons)
+        return decode(batch, scores.mentions, scores.ranking, self._singletons, self.link_threshold)
 
     @torch.no_grad()
-    def predict(self, instances: Sequence[Instance]) -> list[Prediction]:
-        """One batch, with no loss and no metrics."""
-        batch = self.collate(instances)
-        return self.decode(batch, self.score(batch))
+    def predict(
+        self,
+        instances: Sequence[Instance],
+        threshold: float | None = None,
+        advance: Callable[[int], Any] = int,
+    ) -> list[Prediction]:
+        """One batch, with no loss and no metrics. `advance` is told of the pieces done."""
+        return self._predict(self.collate(instances), self._threshold(threshold), None, advance)
+
+    def link_window(
+        self,
+        window: Batch,
+        store: EntityStore,
+        threshold: float | None = None,
+        vectors: Tensor | None = None,
+        losses: list[Tensor] | None = None,
+    ) -> list[Link]:
+        """Links one window's mentions to each other and to the `store`, which takes them in."""
+        (place,), threshold = window.metadata, self._threshold(threshold)
+        with self.autocast(window.pieces.device):
+            tokens = self.encoder(window, self.max_span_width, vectors)
+            own, sample = self._find_mentions(tokens, window, losses is not None)
+            if losses is not None:
+                losses.append(
+                    self._loss(replace(self._rank(own, threshold), sample=sample), window)
+                )
+            if not len(own):
+                return []
+            spans, segment = own.spans + place.first_piece, own.segment + place.first_segment
+            mentions = store.prepend(replace(own, spans=spans, segment=segment))
+            ranking = self._rank(mentions, threshold, store).ranking
+        links, probabilities = (values[-len(own) :] for values in choices(ranking, threshold))
+        return read_links(
+            place,
+            own.spans.cpu().numpy(),
+            store.update(mentions, links),
+            probabilities,
+            own.scores.tolist() if self._singletons else None,
+        )
+
+    def _predict(
+        self,
+        batch: Batch,
+        threshold: float,
+        losses: list[Tensor] | None,
+        advance: Callable[[int], Any] = int,
+    ) -> list[Prediction]:
+        if self.max_window is None or max(map(len, batch.metadata)) <= self.max_window:
+            scores = self.score(batch, losses is not None, threshold)
+            if losses is not None:
+                losses.append(self._loss(scores, batch))
+            advance(len(batch.pieces))
+            return decode(batch, scores.mentions, scores.ranking, self._singletons, threshold)
+        predictions = []
+        for index, segmentation in enumerate(batch.metadata):
+            store, links = EntityStore(), []
+            bounds = segmentation.window_bounds(self.max_window)
+            for start, stop in bounds:
+                window = batch.window(index, start, stop)
+                with torch.no_grad():
+                    links += self.link_window(window, store, threshold, losses=losses)
+                advance(stop - start)
+            if self._join_names and len(bounds) > 1:
+                links = names.join_names(segmentation.document.words, links)
+            predictions.append(Prediction.from_links(segmentation.document, links))
+        return predictions
+
+    def _threshold(self, chosen: float | None) -> float:
+        return 0.0 if self.training else self.link_threshold if chosen is None else chosen
 
     def collate(self, instances: Sequence[Instance]) -> Batch:
         return Batch.from_instances(instances, self.vocab, next(self.parameters()).device)
 
-    def _rank(self, mentions: Mentions) -> Scores:
+    def _rank(
+        self, mentions: Mentions, threshold: float, store: EntityStore | None = None
+    ) -> Scores:
         if max(mentions.counts) < 2:
             return _nothing_to_link(mentions)
         pairs = self.antecedent_pruner(mentions)
-        if self.link_threshold and not self.training:
-            pairs = replace(pairs, prior=pairs.prior - self.link_threshold)
+        if threshold:
+            pairs = replace(pairs, prior=pairs.prior - threshold)
+        if store is not None:
+            pairs = store.pin(pairs)
         if self.router is not None:
             pairs = replace(pairs, category=self.router.label(mentions, pairs))
         scores = first = self._score_pairs(mentions, pairs)
@@ -233,27 +302,8 @@ class CorefModel(Model):
         weights_file: str | PathLike | None = None,
         cuda_device: int = -1,
     ) -> "CorefModel":
-        """Builds the encoder from the archive's own copy of its config, with no download."""
-        folder = Path(serialization_dir)
-        encoder = folder / pretrained.ENCODER_FOLDER
-        _check_format(encoder / _VERSION_FILE)
-        params = config.get("model").duplicate()
-        params.pop("initial_weights", None)
-        params["encoder"].update(model_name=str(encoder), load_weights=False)
-        vocab = Vocabulary.from_files(folder / "vocabulary")
-        with no_init_weights():
-            model = Model.from_params(vocab=vocab, params=params)
-        weights.load_strictly(model, weights.read_weights(weights_file or folder / "best.th"))
+        model = loading.load_model(config, Path(serialization_dir), weights_file)
         return (model.cuda(cuda_device) if cuda_device >= 0 else model).eval()
-
-
-def _check_format(path: Path) -> None:
-    version = path.read_text().strip() if path.is_file() else "none"
-    if version != str(FORMAT_VERSION):
-        raise InputError(
-            f"the archive's format version is {version:.20}, and this release reads "
-            f"version {FORMAT_VERSION}; it is damaged, or it needs a newer coref_components"
-        )
 
 
 def _nothing_to_link(mentions: Mentions) -> Scores:

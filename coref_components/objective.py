@@ -9,7 +9,7 @@ from torch import Tensor
 from coref_components.data.batch import Batch
 from coref_components.nn.losses import category_losses, marginal_loss
 from coref_components.options import one_of
-from coref_components.structures import Mentions, Ranking
+from coref_components.structures import Mentions, Pairs, Ranking
 
 # Sampled negatives for each kept span. Only their noise depends on this, not the expected loss.
 _NEGATIVES_PER_SPAN = 2
@@ -54,6 +54,12 @@ def sample_candidates(band: Tensor, certain: Tensor, kept: int) -> tuple[Tensor,
     return torch.stack([starts, starts + widths], dim=1), 1 / chance[starts, widths]
 
 
+def gold_pairs(cluster: Tensor, pairs: Pairs) -> Tensor:
+    """[R, c], true for the candidates that share their row's gold `cluster` [K]."""
+    own = cluster[pairs.rows, None]
+    return pairs.mask & (own >= 0) & (own == cluster[pairs.antecedents])
+
+
 class Objective:
     """The marginal loss of the final ranking, plus the terms that are switched on."""
 
@@ -77,12 +83,13 @@ class Objective:
         self.mention_loss_weight = mention_loss_weight
         self._mean = one_of("loss_reduction", reduction, "sum", "mean") == "mean"
 
+    def combine(self, losses: list[Tensor]) -> Tensor:
+        """One loss from those of several windows."""
+        return torch.stack(losses).mean() if self._mean else torch.stack(losses).sum()
+
     def __call__(self, scores: Scores, batch: Batch) -> Tensor:
         mentions, pairs = scores.mentions, scores.ranking.pairs
-        cluster = batch.gold_clusters(mentions.spans)
-        gold = (
-            pairs.mask & (cluster[:, None] >= 0) & (cluster[:, None] == cluster[pairs.antecedents])
-        )
+        gold = gold_pairs(batch.gold_clusters(mentions.spans), pairs)
 
         losses = marginal_loss(scores.ranking.scores, gold)  # [K]
         if self._dual_loss and scores.before_merger is not scores.ranking:

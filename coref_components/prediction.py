@@ -2,9 +2,18 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from coref_components.document import Cluster, Document, Span
+
+
+class Link(NamedTuple):
+    """One kept span's choice, as the model made it."""
+
+    span: Span | None  # None if it holds no word at one of its ends
+    antecedent: int  # an index among the document's links; its own for no antecedent
+    probability: float | None
+    stands_alone: bool  # whether it is a cluster even if nothing links to it
 
 
 @dataclass(frozen=True)
@@ -13,7 +22,7 @@ class Decision:
 
     span: Span
     antecedent: Span | None
-    probability: float  # of the chosen antecedent, or of having none
+    probability: float | None  # of joining that cluster, or none; None if a name decided it
 
 
 @dataclass(frozen=True)
@@ -23,37 +32,30 @@ class Prediction:
     decisions: tuple[Decision, ...]
 
     @classmethod
-    def from_links(
-        cls,
-        document: Document,
-        spans: list[Span | None],
-        links: list[int],
-        probabilities: list[float],
-        stands_alone: list[bool],
-    ) -> "Prediction":
-        """`links` index `spans`. None is a span that holds no word at one of its ends.
-
-        Of several spans with the same words, the first one in a cluster is kept.
-        """
+    def from_links(cls, document: Document, links: list[Link]) -> "Prediction":
+        """Of several spans with the same words, the first one in a cluster is kept."""
         roots: list[int] = []
+        linked = set()
         for index, link in enumerate(links):
-            roots.append(index if link == index else roots[link])
-        linked = {member for pair in enumerate(links) if pair[0] != pair[1] for member in pair}
+            roots.append(index if link.antecedent == index else roots[link.antecedent])
+            if link.antecedent != index:
+                linked.update((index, link.antecedent))
         chosen: dict[Span, int] = {}
-        for index in sorted(range(len(spans)), key=lambda index: index not in linked):
-            if (span := spans[index]) is not None:
+        for index in sorted(range(len(links)), key=lambda index: index not in linked):
+            if (span := links[index].span) is not None:
                 chosen.setdefault(span, index)
 
         members = defaultdict(list)
         decisions = []
         for span, index in sorted(chosen.items()):
             members[roots[index]].append(span)
-            antecedent = None if links[index] == index else spans[links[index]]
-            decisions.append(Decision(span, antecedent, probabilities[index]))
+            link = links[index]
+            antecedent = None if link.antecedent == index else links[link.antecedent].span
+            decisions.append(Decision(span, antecedent, link.probability))
         clusters = tuple(
             tuple(cluster)
             for cluster in members.values()
-            if len(cluster) > 1 or stands_alone[chosen[cluster[0]]]
+            if len(cluster) > 1 or links[chosen[cluster[0]]].stands_alone
         )
         return cls(document, clusters, tuple(decisions))
 

@@ -1,6 +1,5 @@
 """The predictor behind `allennlp predict`."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,13 +7,14 @@ from allennlp.common.util import JsonDict
 from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
 from allennlp.predictors import Predictor
-from tqdm import tqdm
+from tqdm.auto import tqdm
 
 from coref_components.data.loader import fill_batches
 from coref_components.document import Document
 from coref_components.errors import located
 from coref_components.formats import jsonlines
 from coref_components.formats.corpus import open_corpus
+from coref_components.formats.files import standard_input
 from coref_components.prediction import Prediction
 
 
@@ -52,14 +52,17 @@ class CorefPredictor(Predictor):
     def reader(self) -> Any:
         return self._dataset_reader
 
-    def predict_documents(self, documents: Sequence[Document]) -> list[Prediction]:
-        """One prediction for each document, in order."""
-        return self._predict([self._dataset_reader.text_to_instance(d) for d in documents])
+    def predict_documents(
+        self, documents: Sequence[Document], threshold: float | None = None, progress: bool = True
+    ) -> list[Prediction]:
+        """One prediction for each document, in order. `threshold` replaces `link_threshold`."""
+        instances = [self._dataset_reader.text_to_instance(document) for document in documents]
+        return self._predict(instances, threshold, progress)
 
     def load_file(self, path: str) -> Iterator[JsonDict]:
         """The records of standard input (`-`), or of a corpus in any format."""
         if path == "-":
-            yield from self._parse_all(jsonlines.records(sys.stdin, "standard input"))
+            yield from self._parse_all(jsonlines.records(standard_input(), "standard input"))
             return
         for file, lines, reader in open_corpus(path):
             if reader is jsonlines:
@@ -68,7 +71,7 @@ class CorefPredictor(Predictor):
                 yield from map(jsonlines.to_record, reader.read(lines, file))
 
     def _parse_all(self, records: Iterator[tuple[str, JsonDict]]) -> Iterator[JsonDict]:
-        for index, (where, record) in enumerate(records):
+        for index, (where, record) in enumerate(jsonlines.by_part(records)):
             parsed = _Parsed(record)
             with located(where):
                 parsed.document = self._to_document(record, jsonlines.default_id(index))
@@ -77,8 +80,7 @@ class CorefPredictor(Predictor):
     def _to_document(self, record: JsonDict, default_id: str = "document") -> Document:
         if isinstance(record, _Parsed):
             return record.document
-        unannotated = {key: value for key, value in record.items() if key != "clusters"}
-        return jsonlines.to_document(unannotated, default_id, self._language)
+        return jsonlines.to_document(record, default_id, self._language, annotated=False)
 
     def _json_to_instance(self, json_dict: JsonDict) -> Instance:
         return self._dataset_reader.text_to_instance(self._to_document(json_dict))
@@ -89,13 +91,17 @@ class CorefPredictor(Predictor):
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
         return [prediction.to_json() for prediction in self._predict(instances)]
 
-    def _predict(self, instances: Sequence[Instance]) -> list[Prediction]:
+    def _predict(
+        self, instances: Sequence[Instance], threshold: float | None = None, progress: bool = True
+    ) -> list[Prediction]:
         lengths = [len(instance["pieces"]) for instance in instances]
         order = sorted(range(len(instances)), key=lengths.__getitem__)
         predictions: dict[int, Any] = {}
         groups = fill_batches(order, lengths.__getitem__, self._max_pieces, None)
         # Progress shows only on a terminal, and only once the work has taken a while.
-        for group in tqdm(groups, unit="batch", disable=None, leave=False, delay=5):
-            found = self._model.predict([instances[index] for index in group])
-            predictions.update(zip(group, found, strict=True))
+        hidden = None if progress else True
+        with tqdm(total=sum(lengths), unit="piece", disable=hidden, leave=False, delay=5) as bar:
+            for group in groups:
+                found = self._model.predict([instances[i] for i in group], threshold, bar.update)
+                predictions.update(zip(group, found, strict=True))
         return [predictions[index] for index in range(len(instances))]

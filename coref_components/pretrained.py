@@ -1,15 +1,21 @@
 """Finds an encoder or a tokenizer: on the hub, in a folder, or inside a model archive."""
 
+import logging
 import os
 import shutil
 import tarfile
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from allennlp import _compat
+
 from coref_components.errors import InputError
+from coref_components.templates import find_archive
+
+logger = logging.getLogger(__name__)
 
 ENCODER_FOLDER = "encoder"
 TOKENIZER_FOLDER = "tokenizer"
@@ -18,13 +24,14 @@ TOKENIZER_FOLDER = "tokenizer"
 @contextmanager
 def archive_member(archive: str, name: str) -> Iterator[Path]:
     """A file or folder of an archive, or of a run folder."""
+    archive = find_archive(archive)
     if os.path.isdir(archive):
         yield Path(archive, name)
         return
     with tempfile.TemporaryDirectory() as scratch:
         try:
             with tarfile.open(archive) as tar:
-                for member in tar:
+                for member in _compat.bounded_members(tar):
                     if member.name.split("/")[0] == name:
                         tar.extract(member, scratch, filter="data")
         except (OSError, EOFError, tarfile.TarError) as error:
@@ -33,6 +40,7 @@ def archive_member(archive: str, name: str) -> Iterator[Path]:
 
 
 def is_archive(model_name: str) -> bool:
+    model_name = find_archive(model_name)
     if os.path.isfile(model_name):
         return tarfile.is_tarfile(model_name)
     return Path(model_name, "vocabulary").is_dir()
@@ -46,6 +54,13 @@ def load(loader: Any, model_name: str, folder: str, **options: Any) -> Any:
                 if not path.is_dir():
                     raise OSError(f"the archive has no {folder} folder")
                 return loader.from_pretrained(path, trust_remote_code=False, **options)
+        if options.get("revision"):  # what is pinned never changes, so a cached copy will do
+            with suppress(OSError, ValueError):
+                return loader.from_pretrained(
+                    model_name, trust_remote_code=False, local_files_only=True, **options
+                )
+            message = "Downloading the encoder %s from Hugging Face; this is needed only once"
+            logger.warning(message, model_name)
         return loader.from_pretrained(model_name, trust_remote_code=False, **options)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot load the {folder} of {model_name}: {error}") from None

@@ -10,6 +10,7 @@ from coref_components.document import Document, Span
 from coref_components.errors import InputError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_CLOSING = frozenset(["''", "'", "”", "’", ")", "]", "-RRB-"])
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
 
@@ -44,6 +45,54 @@ def tokenize(id: str, text: str, language: str = "en", **annotation: Any) -> Doc
         offsets.append((token.idx, token.idx + len(token)))
     words = tuple(text[start:end] for start, end in offsets)
     return Document(id, words, tuple(starts), text=text, offsets=tuple(offsets), **annotation)
+
+
+def tokenize_turns(
+    id: str, turns: Sequence[tuple[str, str]], language: str = "en", **annotation: Any
+) -> Document:
+    """Turns are (speaker, text). The document's text has a line break between them."""
+    return join_turns(
+        id, [(speaker, tokenize(id, text, language)) for speaker, text in turns], **annotation
+    )
+
+
+def join_turns(id: str, turns: Sequence[tuple[str, Document]], **annotation: Any) -> Document:
+    words: list[str] = []
+    starts: list[int] = []
+    speakers: list[str] = []
+    offsets: list[Span] = []
+    place = 0
+    for speaker, turn in turns:
+        starts += [start + len(words) for start in turn.sentence_starts]
+        words += turn.words
+        speakers += [speaker] * len(turn.words)
+        offsets += [(start + place, end + place) for start, end in turn.offsets or ()]
+        place += len(turn.text or "") + 1
+    text = "\n".join(turn.text or "" for _, turn in turns)
+    return Document(
+        id,
+        tuple(words),
+        tuple(starts),
+        tuple(speakers),
+        text=text,
+        offsets=tuple(offsets),
+        **annotation,
+    )
+
+
+def sentence_starts(words: Sequence[str]) -> list[int]:
+    """For words that come with no sentences: one ends at a run of closing punctuation."""
+    starts = []
+    ended, in_quotation = True, False
+    for index, word in enumerate(words):
+        closes = word in _CLOSING or (word == '"' and in_quotation)
+        in_quotation ^= word == '"'
+        is_stop = bool(word) and not word.strip(".!?")
+        if ended and not (index and (closes or is_stop)):
+            starts.append(index)
+            ended = False
+        ended = ended or is_stop
+    return starts
 
 
 def find_offsets(words: Sequence[str], text: str) -> tuple[Span, ...]:

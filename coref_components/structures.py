@@ -48,6 +48,8 @@ class Mentions:
     genre: Tensor  # [K]
     counts: tuple[int, ...]  # the number of mentions in each document
     _find_words: Callable[[], list[tuple[str, ...]]] = field(repr=False)
+    # [K], how many mentions each row stands for; None, or 1, except among those of earlier windows
+    weights: Tensor | None = None
 
     @classmethod
     def build(cls, tokens: Tokens, spans: Tensor, vectors: Tensor, scores: Tensor) -> "Mentions":

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sys
 from pathlib import Path
 
@@ -121,3 +122,16 @@ def train(config, folder, encoder, overrides=None, repeats=80, train_data=None):
     params = Params.from_file(CONFIGS / config, OVERFIT | (overrides or {}), variables)
     train_model(params, folder)
     return folder / "model.tar.gz"
+
+
+def marked(text):
+    """Text and character clusters from `[Orla]1 fed [[her]1 dog]2`."""
+    plain, opened, clusters = "", [], {}
+    for part in re.split(r"(\[|\]\d)", text):
+        if part == "[":
+            opened.append(len(plain))
+        elif part.startswith("]"):
+            clusters.setdefault(part, []).append((opened.pop(), len(plain)))
+        else:
+            plain += part
+    return plain, list(clusters.values())

@@ -1,7 +1,9 @@
+import gzip
 import io
 import json
 import shutil
 import socket
+import sys
 import tarfile
 
 import pytest
@@ -88,3 +90,51 @@ def test_a_cut_archive_is_named(archive, allennlp, tmp_path):
     (tmp_path / "cut.tar.gz").write_bytes(archive.read_bytes()[:5000])
     with pytest.raises(SystemExit, match="cut.tar.gz is not a usable model archive"):
         allennlp("predict", tmp_path / "cut.tar.gz", TINY)
+
+
+def edit_config(folder, change):
+    config = json.loads((folder / "config.json").read_text())
+    change(config)
+    (folder / "config.json").write_text(json.dumps(config))
+
+
+@pytest.mark.parametrize("key", ["model", "dataset_reader"])
+def test_the_config_cannot_call_what_it_likes(key, unpacked, tmp_path):
+    call = {"type": "os.mkdir", "path": str(tmp_path / "made")}
+    edit_config(unpacked, lambda config: config.update({key: call}))
+    with pytest.raises(ConfigurationError, match="names os.mkdir"):
+        load_predictor(str(unpacked))
+    assert not (tmp_path / "made").exists()
+
+
+def test_the_config_cannot_import_but_may_name_an_imported_part(unpacked):
+    edit_config(unpacked, lambda config: config["model"].update(refiner="this.Refiner"))
+    with pytest.raises(ConfigurationError, match="--include-package"):
+        load_predictor(str(unpacked))
+    assert "this" not in sys.modules
+    path = "coref_components.modules.mergers.sequential.SequentialMerger"
+    edit_config(unpacked, lambda config: config["model"].update(refiner=None))
+    edit_config(unpacked, lambda config: config["model"]["merger"].update(type=path))
+    assert predicts_the_fixture(unpacked)
+
+
+def test_the_config_cannot_choose_where_to_write(unpacked, tmp_path):
+    elsewhere = {"serialization_dir": str(tmp_path / "elsewhere")}
+    edit_config(unpacked, lambda config: config["model"]["encoder"].update(elsewhere))
+    with pytest.raises(ConfigurationError, match="may not set serialization_dir"):
+        load_predictor(str(unpacked))
+    assert not (tmp_path / "elsewhere").exists()
+
+
+def test_the_tokenizer_comes_only_from_the_archive(unpacked):
+    shutil.rmtree(unpacked / "tokenizer")
+    with pytest.raises(InputError, match="no tokenizer folder"):
+        load_predictor(str(unpacked))
+
+
+def test_a_huge_member_is_refused_before_it_is_read(tmp_path):
+    member = tarfile.TarInfo("weights.th")
+    member.size = 1 << 40
+    (tmp_path / "huge.tar.gz").write_bytes(gzip.compress(member.tobuf()))
+    with pytest.raises(ConfigurationError, match="unpacks to more than 32 GiB"):
+        load_predictor(str(tmp_path / "huge.tar.gz"))

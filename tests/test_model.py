@@ -6,7 +6,7 @@ from torch.overrides import TorchFunctionMode
 
 from coref_components import Document, InputError, read_documents
 from coref_components.archives import load_predictor
-from coref_components.prediction import Prediction
+from coref_components.prediction import Link, Prediction
 from coref_components.testing.tiny import tiny_config
 from tests.support import TINY, batch_of, build, dense, random_document
 from tests.test_reference import link_about_half, small
@@ -76,7 +76,8 @@ def test_min_score_only_removes_low_coarse_pairs(encoder):
 def test_piece_spans_that_share_their_words_are_output_once():
     document = Document.from_sentences("d", [list("abcd")])
     spans = [(0, 0), (0, 0), None, (2, 2), (2, 2), (3, 3)]
-    prediction = Prediction.from_links(document, spans, [0, 1, 2, 1, 3, 2], [1.0] * 6, [False] * 6)
+    links = [Link(*pair, 1.0, False) for pair in zip(spans, [0, 1, 2, 1, 3, 2], strict=True)]
+    prediction = Prediction.from_links(document, links)
     assert prediction.clusters == (((0, 0), (2, 2)),)
 
 

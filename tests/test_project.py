@@ -13,9 +13,11 @@ from tests.support import ROOT
 
 # A module imports only from earlier entries, and from its own.
 LAYERS = """
-errors templates lexicon document raw_text formats prediction reports structures nn metrics scoring
-options pretrained weights data modules objective mention_finder decoding model training predictor
-registry archives configs benchmarking analysis importers testing commands
+errors limits startup templates lexicon document raw_text detokenizing formats datasets prediction
+names grammar resolving viewer results reports structures options nn metrics scoring pretrained
+weights data modules objective mention_finder decoding entity_store loading model training
+predictor registry archives configs benchmarking analysis importers sources streaming resolver
+spacy_pipe batching testing commands
 """.split()  # noqa: SIM905
 
 

@@ -15,7 +15,7 @@ from tests.support import CONFIGS, batch_of, build, dense, random_document
 SYSTEMS = sorted(
     str(path.relative_to(CONFIGS))
     for path in [*CONFIGS.glob("*.jsonnet"), *CONFIGS.glob("paper/*.jsonnet")]
-    if path.stem != "finetune"
+    if path.stem not in ("finetune", "default", "distributed")
 )
 VARIANTS = [
     *((name, {}) for name in SYSTEMS),

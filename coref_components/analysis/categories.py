@@ -11,6 +11,7 @@ from coref_components.document import Document, Span
 from coref_components.metrics.counts import named_ratios, ratios
 from coref_components.modules.antecedent_pruners.all_earlier import AllEarlier
 from coref_components.modules.routers import ExpertRouter
+from coref_components.objective import gold_pairs
 from coref_components.structures import Mentions, Ranking
 
 _OUTCOMES = ("true_positives", "false_positives", "false_negatives")
@@ -33,7 +34,7 @@ def count_pairs(
         return
     pairs = AllEarlier()(mentions)  # slot j holds mention j
     category = router.label(mentions, pairs)
-    gold = pairs.mask & (cluster[:, None] >= 0) & (cluster[:, None] == cluster[pairs.antecedents])
+    gold = gold_pairs(cluster, pairs)
     predicted = torch.zeros_like(gold)
     row, slot = (ranking.scores > 0).nonzero().unbind(1)
     predicted[row, ranking.pairs.antecedents[row, slot]] = True

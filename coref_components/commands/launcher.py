@@ -12,10 +12,11 @@ from typing import Any
 from coref_components.commands import train
 from coref_components.commands.shared import flush_denormals
 from coref_components.errors import InputError
+from coref_components.startup import without_collection
 
 _PREFIX = "coref-"
 _COMMANDS = (
-    *("init", "convert", "score", "import", "benchmark"),
+    *("resolve", "batch", "init", "data", "check", "convert", "score", "import", "benchmark"),
     *("analyze", "compare", "probe", "study"),
 )
 
@@ -64,9 +65,10 @@ def _run_ours(name: str, arguments: list[str]) -> None:
 
 def _run_allennlp(name: str) -> None:
     flush_denormals()
-    from allennlp.__main__ import run
+    with without_collection():
+        from allennlp.__main__ import run
 
-    import_module("coref_components.registry")
+        import_module("coref_components.registry")
     for command in _COMMANDS:
         _register(_PREFIX + command)
     if name == "train":

@@ -4,6 +4,7 @@ import argparse
 
 from coref_components.commands import shared
 from coref_components.reports.results import score_report
+from coref_components.startup import without_collection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from coref_components.scoring import score_files
+    with without_collection():
+        from coref_components.scoring import score_files
 
     result = score_files(args.key, args.response, args.drop_singletons, args.match)
     shared.show(args, f"{args.response} against {args.key}", result, score_report)

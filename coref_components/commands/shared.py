@@ -32,6 +32,16 @@ def add_overrides(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--overrides", default="", help="JSON that changes the config")
 
 
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    """The options of `load` and `predict`."""
+    parser.add_argument("--threshold", type=float, help="0 to 1; higher gives fewer, surer links")
+    parser.add_argument(
+        "--device", help="cpu, cuda or cuda:N; the default is a GPU if there is one"
+    )
+    parser.add_argument("--language", default="en", help="spaCy's code, for splitting raw text")
+    add_overrides(parser)
+
+
 def add_drop_singletons(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--drop-singletons", action="store_true", help="leave out singletons on both sides"

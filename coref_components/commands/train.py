@@ -1,6 +1,7 @@
 """What the launcher adds to `allennlp train`: a run folder, and notices."""
 
 import argparse
+import json
 import os
 import shutil
 import sys
@@ -9,7 +10,6 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from coref_components import pretrained
 from coref_components.templates import SAMPLE
 
 _DEMONSTRATION = (
@@ -34,8 +34,7 @@ def defaults() -> Iterator[None]:
         return
 
     if archive := os.environ.get("COREF_ARCHIVE"):
-        with pretrained.archive_member(archive, "config.json") as config:
-            os.environ["COREF_ARCHIVE_CONFIG"] = config.read_text(encoding="utf-8")
+        os.environ["COREF_ARCHIVE_CONFIG"] = _archived_config(archive)
     # Distributed workers are new processes, which import only what this flag names.
     if "coref_components" not in (args.include_package or ()):
         sys.argv += ["--include-package", "coref_components"]
@@ -69,6 +68,15 @@ def run_folder(name: str, recover: bool) -> Path:
             break
         used = folder
     return used if recover else folder
+
+
+def _archived_config(archive: str) -> str:
+    from allennlp._compat import archived_params
+
+    from coref_components import pretrained
+
+    with pretrained.archive_member(archive, "config.json") as path:
+        return json.dumps(archived_params(str(path), "").as_dict(quiet=True))
 
 
 def _trains_on_sample(config: str, overrides: str) -> bool:

@@ -38,6 +38,28 @@ class Batch:
         """Each document's first piece, then N."""
         return list(accumulate(map(len, self.metadata), initial=0))
 
+    def window(self, document: int, start: int, stop: int) -> "Batch":
+        """One document's pieces from `start` up to `stop`, with the mentions wholly inside."""
+        segmentation = self.metadata[document].window(start, stop)
+        offset = self.offsets[document]
+        start, stop = start + offset, stop + offset
+
+        def inside(rows: Tensor) -> Tensor:
+            rows = rows[(rows[:, 0] >= start) & (rows[:, 1] < stop)]
+            return torch.cat([rows[:, :2] - start, rows[:, 2:]], dim=1)
+
+        return Batch(
+            genre=self.genre[document : document + 1],
+            pieces=self.pieces[start:stop],
+            word=self.word.new_tensor(segmentation.word),
+            speaker=self.speaker[start:stop],
+            reach=self.reach[start:stop],
+            can_end=self.can_end[start:stop],
+            gold=inside(self.gold),
+            given=inside(self.given),
+            metadata=[segmentation],
+        )
+
     def gold_clusters(self, spans: Tensor) -> Tensor:
         """[S], the gold cluster of each span, or -1."""
         if not len(self.gold):

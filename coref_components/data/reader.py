@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Optional
 
 import numpy as np
+from allennlp import _compat
 from allennlp.common import Lazy
 from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField
@@ -15,6 +16,7 @@ from coref_components.data.fields import GenreField, PackedField, SpansField
 from coref_components.data.pieces import PieceTokenizer
 from coref_components.data.segmenter import Segmenter
 from coref_components.document import Document, merge_overlapping
+from coref_components.errors import InputError
 from coref_components.formats import read_documents
 
 
@@ -39,6 +41,8 @@ class CorefReader(DatasetReader):
         folder = pretrained.TOKENIZER_FOLDER
         if serialization_dir and os.path.isdir(os.path.join(serialization_dir, folder)):
             model_name = os.path.join(serialization_dir, folder)
+        elif _compat.reads_archive():
+            raise InputError("the archive has no tokenizer folder")
         tokenizer = pretrained.load(AutoTokenizer, model_name, folder)
         pretrained.keep_copy(tokenizer, serialization_dir, folder)
         pieces = PieceTokenizer(tokenizer)

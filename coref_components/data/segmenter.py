@@ -31,6 +31,10 @@ class Segmentation:
     reach: np.ndarray  # [n], how far a span from here may extend; -1 if none may start
     can_end: np.ndarray  # [n]
     word_pieces: np.ndarray  # [words, 2], each word's first and last piece
+    # Where a window stands in its text.
+    first_piece: int = 0
+    first_segment: int = 0
+    first_word: int = 0
 
     def __len__(self) -> int:
         return len(self.pieces)
@@ -52,6 +56,42 @@ class Segmentation:
         """Like `to_words`, but an end on a special piece or a marker moves to a word nearby."""
         nearby = np.maximum.accumulate(self.word).clip(min=0)
         return [(a, b) for a, b in nearby[spans].tolist()]
+
+    def window_bounds(self, max_pieces: int) -> list[Span]:
+        """Half-open runs of whole segments. One grows past the limit rather than cut a mention."""
+        given = self.to_pieces(self.document.mentions or ())
+        inside = np.zeros(len(self) + 2, dtype=np.int64)
+        np.add.at(inside, given[:, 0] + 1, 1)
+        np.add.at(inside, given[:, 1] + 1, -1)
+        inside = inside.cumsum()
+        ends = [end for end in accumulate(self.segment_lengths) if not inside[end]]
+        cuts = [0]
+        for end, following in pairwise(ends):
+            if following - cuts[-1] > max_pieces:
+                cuts.append(end)
+        return list(pairwise([*cuts, len(self)]))
+
+    def window(self, start: int, stop: int) -> "Segmentation":
+        """The pieces from `start` up to `stop`, as a document of the words that they touch."""
+        first = int(np.searchsorted(self.word_pieces[:, 1], start))
+        last = int(np.searchsorted(self.word_pieces[:, 0], stop))
+        ends = np.cumsum(self.segment_lengths)
+        lengths = np.diff(ends.clip(start, stop), prepend=start)
+        word = self.word[start:stop]
+        given = None if self.document.mentions is None else ()
+        return Segmentation(
+            Document(self.document.id, self.document.words[first:last], (0,), mentions=given),
+            tuple(lengths[lengths > 0].tolist()),
+            self.pieces[start:stop],
+            np.where(word < 0, word, word - first),
+            self.speaker[start:stop],
+            self.reach[start:stop],
+            self.can_end[start:stop],
+            self.word_pieces[first:last] - start,
+            first_piece=start,
+            first_segment=int(np.searchsorted(ends, start, side="right")),
+            first_word=first,
+        )
 
     def legal(self, spans: list[Span], max_width: int) -> set[Span]:
         """Those of the word `spans` that are candidates."""
@@ -82,7 +122,7 @@ class Segmenter(FromParams):
         self._tokenizer = tokenizer
         self._slices = one_of("split", split, "sentences", "slices") == "slices"
         self._whole_words = one_of("boundaries", boundaries, "word", "piece") == "word"
-        self._max_length = max_length
+        self.max_length = max_length
         self._capacity = max_length - len(tokenizer.prefix) - len(tokenizer.suffix)
         self._speaker_markers = speaker_markers
         self._cross_sentences = cross_sentences
@@ -122,7 +162,7 @@ class Segmenter(FromParams):
             can_end = np.isin(index, last)
 
         if self._slices:
-            sizes = np.diff([*range(0, len(pieces), self._max_length), len(pieces)]).tolist()
+            sizes = np.diff([*range(0, len(pieces), self.max_length), len(pieces)]).tolist()
         else:
             sizes = [len(run) for run in runs]
         word_pieces = np.stack([first, last], axis=1)

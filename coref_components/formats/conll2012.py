@@ -44,6 +44,24 @@ def read(lines: list[str], path: Path) -> Iterator[Document]:
         yield _document(block, f"{path}, document {block.id}")
 
 
+def word_lines(lines: list[str], path: Path) -> Iterator[list[tuple[int, bool]]]:
+    """For each document and word: its line, and whether its last column has anything in it."""
+    for block in _blocks(lines, path):
+        rows = [row for sentence in block.sentences for row in sentence]
+        widths = [len(row.cells) for row in rows]
+        stray_tabs = any(row.empty_end and _BRACKET.search(row.cells[-1]) for row in rows)
+        _restore_empty_coreference(rows)
+        # LitBank's last column is empty, after a column of underscores.
+        filled = [
+            len(row.cells) == width
+            and not (
+                row.empty_end and row.cells[-1] == "_" and width >= _FULL_WIDTH and not stray_tabs
+            )
+            for row, width in zip(rows, widths, strict=True)
+        ]
+        yield [(row.line, has_cell) for row, has_cell in zip(rows, filled, strict=True)]
+
+
 def _blocks(lines: list[str], path: Path) -> Iterator[_Block]:
     default_id = path.name.split(".")[0]
     has_headers = any(map(BEGIN.match, lines))

@@ -14,7 +14,7 @@ from coref_components.formats.entities import EntityMention, EntityParser, Node
 
 logger = logging.getLogger(__name__)
 
-_DEFAULT_FIELDS = "eid-etype-head-other"
+FIELDS = "eid-etype-head-other"
 _COLUMNS = 10
 _NODE_ID = re.compile(r"(\d{1,9})(?:([.-])(\d{1,9}))?")
 
@@ -26,6 +26,7 @@ class AnnotatedDocument:
     document: Document
     entities: list[list[EntityMention]]
     parents: list[int | None]  # each word's syntactic parent: -1 for a root, None if not given
+    lines: dict[Node, int]  # where each word and empty node stands, in order
 
 
 def entities_of(document: Document | AnnotatedDocument) -> list[list[EntityMention]]:
@@ -47,6 +48,7 @@ class _Builder:
         self._speakers: list[str] = []
         self._parents: list[int | None] = []
         self._entities = EntityParser()
+        self._lines: dict[Node, int] = {}
         self._sentence_start = 0
         self._empty_nodes = 0  # since the last word
 
@@ -74,6 +76,7 @@ class _Builder:
         else:
             self._add_word(int(node_id[1]), cells, misc)
         node = Node(len(self.words) - 1, self._empty_nodes)
+        self._lines[node] = number
         self._entities.add(node, misc.get("entity"), fields, number)
 
     def _add_word(self, position: int, cells: list[str], misc: dict[str, str]) -> None:
@@ -103,7 +106,7 @@ class _Builder:
             genre=self.genre,
             clusters=tuple(sorted(tuple(cluster) for cluster in clusters if cluster)),
         )
-        return AnnotatedDocument(document, entities, self._parents)
+        return AnnotatedDocument(document, entities, self._parents, self._lines)
 
 
 def _split(line: str) -> list[str]:
@@ -116,7 +119,7 @@ def _split(line: str) -> list[str]:
 
 def read_annotated(lines: list[str], path: Path) -> Iterator[AnnotatedDocument]:
     default_id = path.name.split(".")[0]
-    fields = _DEFAULT_FIELDS.split("-")
+    fields = FIELDS.split("-")
     builder = _Builder(default_id)
     declared = 0
     for number, line in enumerate(lines, 1):
@@ -170,7 +173,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         entities += len(document.clusters or ())
         speakers = document.speakers or ("",) * len(document.words)
         yield f"# newdoc id = {document.id}"
-        yield f"# global.Entity = {_DEFAULT_FIELDS}"
+        yield f"# global.Entity = {FIELDS}"
         if document.genre:
             yield f"# meta::genre = {document.genre}"
         for start, stop in document.sentence_bounds:

@@ -35,7 +35,7 @@ def read_documents(source: str | PathLike) -> Iterator[Document]:
 def open_corpus(source: str | PathLike) -> Iterator[tuple[Path, list[str], ModuleType]]:
     """Each file, with its lines and the module that reads them."""
     for path in find_files(source):
-        lines = split_lines(read_text(path))
+        lines = split_lines(read_text(path), str(path))
         if not any(map(str.strip, lines)):
             logger.warning("%s is empty", path)
         yield path, lines, detect_format(lines)
@@ -69,6 +69,10 @@ def detect_format(lines: list[str]) -> ModuleType:
     return corefud if any(matches) else conll2012
 
 
+def is_named_as_corpus(path: Path) -> bool:
+    return bool(_CORPUS_FILE.fullmatch(path.name))
+
+
 def find_files(source: str | PathLike) -> list[Path]:
     path = Path(source).expanduser()
     if path.exists() and not path.is_dir():
@@ -88,7 +92,7 @@ def _walk(folder: Path) -> list[Path]:
         for path in sorted(folder.rglob("*"))
         if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
     ]
-    files = [path for path in visible if _CORPUS_FILE.fullmatch(path.name)]
+    files = [path for path in visible if is_named_as_corpus(path)]
     if others := sorted(set(visible) - set(files)):
         logger.info("%s: skipped %d other file(s), such as %s", folder, len(others), others[0].name)
     return files

@@ -9,10 +9,13 @@ from typing import Any
 
 from coref_components.document import Document
 from coref_components.errors import InputError, located
+from coref_components.formats import layouts
 from coref_components.formats.ontonotes import genre_of
-from coref_components.raw_text import find_offsets, tokenize
+from coref_components.raw_text import find_offsets, tokenize, tokenize_turns
 
 Record = dict[str, Any]
+
+_KEYS = ("text", "sentences", "tokens", "turns", "speakers", "clusters", "mentions", "doc_key")
 
 
 def records(lines: Iterable[str], name: str) -> Iterator[tuple[str, Record]]:
@@ -20,16 +23,28 @@ def records(lines: Iterable[str], name: str) -> Iterator[tuple[str, Record]]:
     for number, line in enumerate(lines, 1):
         if content := line.lstrip("\ufeff").strip():
             where = f"{name}, line {number}"
-            try:
-                record = json.loads(content)
-            except (ValueError, RecursionError) as error:
-                cause = getattr(error, "msg", "too deep or too large")
-                raise InputError(
-                    f"{where}: not JSON ({cause}); each line must be one whole object"
-                ) from None
-            if not isinstance(record, dict):
-                raise InputError(f"{where}: each line must be an object, not {record!r:.40}")
+            with located(where):
+                record = parse(content)
             yield where, record
+
+
+def parse(line: str) -> Record:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "too deep or too large")
+        raise InputError(f"not JSON ({cause}); each line must be one whole object") from None
+    if not isinstance(record, dict):
+        raise InputError(f"each line must be an object, not {record!r:.40}")
+    return record
+
+
+def by_part(found: Iterable[tuple[str, Record]]) -> Iterator[tuple[str, Record]]:
+    """One record for each document."""
+    for where, record in found:
+        with located(where):
+            parts = list(layouts.split_parts(record))
+        yield from ((where, part) for part in parts)
 
 
 def default_id(index: int) -> str:
@@ -37,30 +52,85 @@ def default_id(index: int) -> str:
     return f"document-{index + 1}"
 
 
-def read(lines: list[str], path: Path) -> Iterator[Document]:
-    for index, (where, record) in enumerate(records(lines, str(path))):
+def read(lines: list[str], path: Path, language: str = "en") -> Iterator[Document]:
+    for index, (where, record) in enumerate(by_part(records(lines, str(path)))):
         with located(where):
-            document = to_document(record, default_id(index))
+            document = to_document(record, default_id(index), language)
         yield document
 
 
-def to_document(record: Record, unnamed: str, language: str = "en") -> Document:
-    record = {key.strip().lower(): value for key, value in record.items() if value is not None}
-    if "subtoken_map" in record:
-        raise InputError("this record has subtoken_map, so it counts word pieces and not words")
+def to_document(
+    record: Record, unnamed: str, language: str = "en", annotated: bool = True
+) -> Document:
+    """Without `annotated`, the record's clusters are not looked at."""
+    record = _plain_keys(record)
+    if not annotated:
+        record = {key: value for key, value in record.items() if not key.endswith("clusters")}
+    record = layouts.in_sentences(record)
+    if not annotated:
+        record.pop("clusters", None)
     id = str(record.get("doc_key", unnamed))
     genre = record.get("genre", genre_of(id)) or None
     if "sentences" in record:
         return _from_sentences(record, id, genre)
+    if isinstance(record.get("tokens"), list) and (
+        record.get("clusters") or record.get("mentions")
+    ):
+        return _from_tokens_or_text(record, id, genre, language)
+    return _from_text(record, id, genre, language)
+
+
+def _plain_keys(record: Record) -> Record:
+    plain: Record = {}
+    for key, value in record.items():
+        name = str(key).strip().lower()
+        if value is not None and plain.setdefault(name, value) is not value and name in _KEYS:
+            raise InputError(f'"{name}" is there twice, in different spellings')
+    return plain
+
+
+def _from_tokens_or_text(record: Record, id: str, genre: str | None, language: str) -> Document:
+    """Spans count words beside `tokens` and characters beside `text`. Only one may fit."""
+    readings, faults = [], []
+    for read_as in (
+        lambda: _from_sentences(layouts.from_tokens(record), id, genre),
+        lambda: _from_text(record, id, genre, language),
+    ):
+        try:
+            readings.append(read_as())
+        except InputError as error:
+            faults.append(str(error))
+    if len(readings) != 1:
+        cause = "; and ".join(faults) or "they fit both, so remove one of the two"
+        raise InputError(f'spans could count "tokens" or the characters of "text": {cause}')
+    return readings[0]
+
+
+def _turns(turns: Any) -> list[tuple[str, str]]:
+    if not isinstance(turns, list | tuple):
+        raise InputError(f'"turns" must be a list, not {turns!r:.60}')
+    pairs = []
+    for index, turn in enumerate(turns):
+        pair = (turn.get("speaker"), turn.get("text")) if isinstance(turn, dict) else turn
+        if not (isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[1], str)):
+            raise InputError(f"turn {index} must be [speaker, text], or have those two keys")
+        pairs.append(("" if pair[0] is None else str(pair[0]), pair[1]))
+    return pairs
+
+
+def _from_text(record: Record, id: str, genre: str | None, language: str) -> Document:
     text = record.get("text", record.get("document"))
-    if not isinstance(text, str):
+    if not isinstance(text, str) and "turns" not in record:
         raise InputError(
-            'expected "text" (a string) or "sentences" (lists of words), '
+            'expected "text" (a string), "sentences" (lists of words), "tokens" or "turns", '
             f"but the keys are {sorted(record)}"
         )
     if record.get("speakers"):
-        raise InputError('"speakers" go with "sentences", not with raw text')
-    document = tokenize(id, text, language, genre=genre)
+        raise InputError('"speakers" go with "sentences"; for raw text, give "turns"')
+    if isinstance(text, str):
+        document = tokenize(id, text, language, genre=genre)
+    else:
+        document = tokenize_turns(id, _turns(record["turns"]), language, genre=genre)
     clusters: Any = record.get("clusters")
     mentions = record.get("mentions")
     if clusters is None and mentions is None:

@@ -70,6 +70,15 @@ class Imported:
 
 
 def write_archive(imported: Imported, target: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        write_folder(imported, Path(folder))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{target.name}.tmp")
+        archive_model(folder, archive_path=partial)
+        partial.replace(target)
+
+
+def write_folder(imported: Imported, folder: Path) -> None:
     vocab = Vocabulary()
     for genre in imported.genres:
         vocab.add_token_to_namespace(genre, GENRES)
@@ -84,21 +93,15 @@ def write_archive(imported: Imported, target: Path) -> None:
         | imported.model,
         "data_loader": {"type": "coref_batches", "max_pieces": 4096},
     }
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        pretrained.keep_copy(imported.encoder_config, scratch, pretrained.ENCODER_FOLDER)
-        pretrained.keep_copy(imported.tokenizer, scratch, pretrained.TOKENIZER_FOLDER)
-        encoder = {"model_name": str(folder / pretrained.ENCODER_FOLDER), "load_weights": False}
-        params = Params(json.loads(json.dumps(config["model"] | {"encoder": encoder})))
-        with no_init_weights():
-            model = Model.from_params(params, vocab=vocab, serialization_dir=scratch)
-        with located(imported.source):
-            load_strictly(model, imported.weights)
-        torch.save(model.state_dict(), folder / "best.th")
-        vocab.save_to_files(str(folder / "vocabulary"))
-        (folder / "config.json").write_text(json.dumps(config, indent=2))
-        Meta.new().to_file(folder / META_NAME)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{target.name}.tmp")
-        archive_model(folder, archive_path=partial)
-        partial.replace(target)
+    pretrained.keep_copy(imported.encoder_config, str(folder), pretrained.ENCODER_FOLDER)
+    pretrained.keep_copy(imported.tokenizer, str(folder), pretrained.TOKENIZER_FOLDER)
+    encoder = {"model_name": str(folder / pretrained.ENCODER_FOLDER), "load_weights": False}
+    params = Params(json.loads(json.dumps(config["model"] | {"encoder": encoder})))
+    with no_init_weights():
+        model = Model.from_params(params, vocab=vocab, serialization_dir=str(folder))
+    with located(imported.source):
+        load_strictly(model, imported.weights)
+    torch.save(model.state_dict(), folder / "best.th")
+    vocab.save_to_files(str(folder / "vocabulary"))
+    (folder / "config.json").write_text(json.dumps(config, indent=2))
+    Meta.new().to_file(folder / META_NAME)

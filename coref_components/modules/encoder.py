@@ -1,5 +1,6 @@
 """Any Hugging Face encoder, run over the segments of a batch."""
 
+import logging
 from itertools import accumulate
 from typing import Any, Optional
 
@@ -8,12 +9,15 @@ from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
+from transformers.utils import logging as hub_logging
 
 from coref_components import pretrained
 from coref_components.data.batch import Batch
 from coref_components.errors import InputError
 from coref_components.nn.adapters import Adapters
 from coref_components.structures import Tokens
+
+logger = logging.getLogger(__name__)
 
 # Segments are encoded together while padding stays below this share of the longest.
 _MAX_PADDING = {"cpu": 0.1}
@@ -27,6 +31,7 @@ class Encoder(nn.Module, FromParams):
     `frozen_layers` freezes the embeddings and that many of the lowest layers; `freeze_embeddings`
     only the word embeddings. `layer_norm` normalises the output. `attention_dropout` replaces the
     encoder's own rate. With `load_weights: false` the weights are random.
+    With `adapters`, only those are trained and stored, so pin the encoder by its `revision`.
     """
 
     def __init__(
@@ -46,6 +51,8 @@ class Encoder(nn.Module, FromParams):
         super().__init__()
         folder = pretrained.ENCODER_FOLDER
         config = pretrained.load(AutoConfig, model_name, folder, revision=revision)
+        if "/" in str(config._attn_implementation):  # transformers would fetch that code
+            raise InputError(f"{model_name}: its config names an attention kernel on the hub")
         for key in _ATTENTION_DROPOUT_KEYS:
             if attention_dropout is not None and hasattr(config, key):
                 setattr(config, key, attention_dropout)
@@ -56,7 +63,7 @@ class Encoder(nn.Module, FromParams):
                     "set COREF_ARCHIVE and use finetune.jsonnet"
                 )
             options = {"config": config, "dtype": torch.float32, "revision": revision}
-            self.transformer = pretrained.load(AutoModel, model_name, folder, **options)
+            self.transformer = _load_transformer(model_name, options)
         else:
             self.transformer = AutoModel.from_config(config, dtype=torch.float32)
         pretrained.keep_copy(config, serialization_dir, folder)
@@ -80,7 +87,8 @@ class Encoder(nn.Module, FromParams):
     def get_output_dim(self) -> int:
         return self.transformer.config.hidden_size
 
-    def forward(self, batch: Batch, max_span_width: int) -> Tokens:
+    def forward(self, batch: Batch, max_span_width: int, vectors: Tensor | None = None) -> Tokens:
+        """`vectors` [N, d] are the batch's, if they were encoded within a longer text."""
         sizes = [segmentation.segment_lengths for segmentation in batch.metadata]
         lengths = [length for document in sizes for length in document]
         places = [(doc, index) for doc, own in enumerate(sizes) for index in range(len(own))]
@@ -92,7 +100,7 @@ class Encoder(nn.Module, FromParams):
         can_end = nn.functional.pad(batch.can_end, (0, max_span_width))
         valid = can_end.unfold(0, max_span_width, 1)[:size] & (widths <= batch.reach[:, None])
         return Tokens(
-            vectors=self.encode(batch.pieces, lengths),
+            vectors=self.encode(batch.pieces, lengths) if vectors is None else vectors,
             document=place[:, 0],
             segment=place[:, 1],
             speaker=batch.speaker,
@@ -125,6 +133,28 @@ class Encoder(nn.Module, FromParams):
             for index, row in zip(group, output, strict=True):
                 vectors[index] = row[: lengths[index]]
         return self.layer_norm(torch.cat([vectors[index] for index in range(len(lengths))]))
+
+
+def _load_transformer(model_name: str, options: dict[str, Any]) -> Any:
+    """transformers reports unused heads at length. Only weights that we lack are worth a word."""
+    set_bars = getattr(hub_logging, "set_tqdm_hook", lambda hook: None)  # new within version 5
+    verbosity, bars = hub_logging.get_verbosity(), set_bars(_hidden_bar)
+    hub_logging.set_verbosity_error()
+    try:
+        transformer, report = pretrained.load(
+            AutoModel, model_name, pretrained.ENCODER_FOLDER, output_loading_info=True, **options
+        )
+    finally:
+        hub_logging.set_verbosity(verbosity)
+        set_bars(bars)
+    if missing := sorted(name for name in report["missing_keys"] if not name.startswith("pooler.")):
+        message = "%s lacks %d weight(s), such as %s; they are random"
+        logger.warning(message, model_name, len(missing), missing[0])
+    return transformer
+
+
+def _hidden_bar(factory: Any, arguments: Any, options: dict[str, Any]) -> Any:
+    return factory(*arguments, **options | {"disable": True})
 
 
 def _groups(lengths: list[int], device_type: str) -> list[list[int]]:

@@ -5,6 +5,7 @@ from typing import Any
 from allennlp.common import FromParams
 from torch import Tensor, nn
 
+from coref_components.errors import InputError
 from coref_components.options import positive
 
 _ADAPTER = ".lora_"
@@ -21,16 +22,39 @@ class Adapters(FromParams):
         """From now on, the transformer's state dict holds the adapters alone."""
         from peft import LoraConfig, inject_adapter_in_model
 
-        layers = [
-            name
-            for name, module in transformer.named_modules()
-            if isinstance(module, nn.Linear) and module.weight.requires_grad
-        ]
         alpha: Any = self.alpha  # peft declares an int, and takes any number
-        config = LoraConfig(r=self.rank, lora_alpha=alpha, target_modules=layers)
+        config = LoraConfig(
+            r=self.rank, lora_alpha=alpha, target_modules=list(_targets(transformer))
+        )
         inject_adapter_in_model(config, transformer)
         transformer.register_state_dict_post_hook(_drop_base)
         transformer.register_load_state_dict_pre_hook(_keep_base)
+
+    def merge(self, transformer: nn.Module, state: dict[str, Tensor], prefix: str) -> None:
+        """Adds the adapters in `state` to a plain transformer, whose weights take their place.
+
+        Prediction then costs nothing extra, and does not wait for peft's import.
+        """
+        for name, layer in _targets(transformer).items():
+            shapes = {"A": (self.rank, layer.in_features), "B": (layer.out_features, self.rank)}
+            factors = []
+            for letter, shape in shapes.items():
+                key = f"{prefix}{name}{_ADAPTER}{letter}.default.weight"
+                if key not in state:
+                    raise InputError(f"missing weight {key}")
+                if state[key].shape != shape:
+                    raise InputError(f"{key} has the shape {[*state[key].shape]}, not {[*shape]}")
+                factors.append(state.pop(key).to(layer.weight))
+            layer.weight.data.addmm_(factors[1], factors[0], alpha=self.alpha / self.rank)
+        state.update(transformer.state_dict(prefix=prefix))
+
+
+def _targets(transformer: nn.Module) -> dict[str, nn.Linear]:
+    return {
+        name: module
+        for name, module in transformer.named_modules()
+        if isinstance(module, nn.Linear) and module.weight.requires_grad
+    }
 
 
 def _drop_base(module: nn.Module, state: dict[str, Tensor], prefix: str, *_: Any) -> None:

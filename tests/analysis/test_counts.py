@@ -12,7 +12,7 @@ from coref_components.analysis.pronouns import count_pronoun_errors
 from coref_components.analysis.pruning import count_pruning_losses, pruning_recall
 from coref_components.formats.probes import read_probe
 from coref_components.modules.routers.lingmess import LingMessRouter
-from coref_components.prediction import Prediction
+from coref_components.prediction import Link, Prediction
 from coref_components.testing.tiny import tiny_config
 from tests.formats.test_probes import PROBES
 from tests.support import batch_of, build
@@ -27,10 +27,8 @@ def predicted(document, links):
     """`links` maps each kept word to its antecedent, or to None."""
     kept = list(links)
     indices = [kept.index(word if link is None else link) for word, link in links.items()]
-    size = len(kept)
-    return Prediction.from_links(
-        document, [(w, w) for w in kept], indices, [1.0] * size, [False] * size
-    )
+    found = [Link((w, w), index, 1.0, False) for w, index in zip(kept, indices, strict=True)]
+    return Prediction.from_links(document, found)
 
 
 def test_link_changes():

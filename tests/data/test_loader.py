@@ -78,3 +78,22 @@ def test_unannotated_documents_are_refused(reader, tmp_path):
     path = write_jsonl(tmp_path / "raw.jsonl", [{"doc_key": "raw", "sentences": [["a"]]}])
     with pytest.raises(InputError, match="raw.jsonl, document raw"):
         CorefLoader(reader, str(path))
+
+
+def epoch_documents(loader):
+    return [segmentation.document for batch in loader for segmentation in batch["metadata"]]
+
+
+def test_skipped_genres_are_left_out(load):
+    kept = [document.id for document in DOCUMENTS if document.genre != "news"]
+    assert 0 < len(kept) < len(DOCUMENTS)
+    assert [document.id for document in epoch_documents(load(skip_genres=["news"]))] == kept
+
+
+def test_a_linking_corpus_is_shared_out_over_the_epochs_with_its_mentions_given(load):
+    loader = load(linking_data_path=str(TINY), linking_share=1 / 3)
+    extra = [epoch_documents(loader)[len(DOCUMENTS) :] for _ in range(3)]
+    assert sorted(document.id for (document,) in extra) == ["ferry", "goat", "kettle"]
+    for (document,) in extra:
+        assert document.genre == "linking"
+        assert set(document.mentions) == {span for spans in document.clusters for span in spans}

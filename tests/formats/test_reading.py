@@ -112,7 +112,7 @@ FAULTS = [
     ('{"sentences": [["a", "b"]], "clusters": [[[1, 0]]]}', "line 1: .*ends before it starts"),
     ('{"sentences": [["a", "b"]], "clusters": [[[0, 1.5]]]}', "line 1: .*two whole numbers"),
     ('{"sentences": [["a", "b"]], "clusters": [[0, 1]]}', r"line 1: .*expected a \[start, end\]"),
-    ('{"sentences": [["a"]], "subtoken_map": [0]}', "line 1: .*counts word pieces"),
+    ('{"sentences": [["a"]], "subtoken_map": [0, 1]}', "line 1: .*has 2 entries, where 1"),
     ('{"text": "Orla ran", "clusters": [[[0, 3]]]}', "line 1: .*word boundaries"),
     ("é\n".encode() + b"\xff\n", "line 2: bytes that are not valid text"),
     (gzip.compress(b"x" * 99, mtime=0)[:-9], "gzip data is damaged"),

@@ -55,7 +55,8 @@ class ClusterStates:
     A mention is scored against a state only once, and a state is projected only once.
     """
 
-    def __init__(self, scorer: ClusterScorer, vectors: Tensor) -> None:
+    def __init__(self, scorer: ClusterScorer, vectors: Tensor, weights: Tensor | None) -> None:
+        self._state_sizes = [1] * len(vectors) if weights is None else weights.tolist()
         self.members: list[Members] = [(index,) for index in range(len(vectors))]
         self._mentions = len(vectors)
         self._scorer, self._vectors = scorer, vectors
@@ -69,6 +70,7 @@ class ClusterStates:
         state = self._merges.setdefault((first, second), len(self.members))
         if state == len(self.members):
             self.members.append(self.members[first] + self.members[second])
+            self._state_sizes.append(self._state_sizes[first] + self._state_sizes[second])
         return state
 
     def scores(self, rows: np.ndarray, seen: np.ndarray) -> np.ndarray:
@@ -103,7 +105,7 @@ class ClusterStates:
         return *np.unique(keys, return_inverse=True), merged
 
     def _sizes(self, states: np.ndarray) -> np.ndarray:
-        return np.array([len(self.members[state]) for state in states.tolist()])
+        return np.array([self._state_sizes[state] for state in states.tolist()])
 
     def _sides(self) -> tuple[Side, Side]:
         self._left = self._left or self._scorer.ffnn.left_side(self._vectors)

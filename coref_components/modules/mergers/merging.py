@@ -54,7 +54,7 @@ class MergingScorer(ClusterMerger):
     def forward(self, mentions: Mentions, ranking: Ranking) -> Tensor:
         tensors = (ranking.pairs.antecedents, ranking.pairs.mask, ranking.scores.detach())
         candidates = Candidates(*(tensor.cpu().numpy() for tensor in tensors))
-        states = ClusterStates(self.scorer, mentions.vectors)
+        states = ClusterStates(self.scorer, mentions.vectors, mentions.weights)
         with searching(self):
             seen, scores = self.search(candidates, states, ranking.scores.device)
         if torch.is_grad_enabled() or self.training:

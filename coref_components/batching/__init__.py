@@ -1,0 +1,1 @@
+"""Runs a model over a corpus of any size, a shard at a time."""

@@ -1,0 +1,106 @@
+"""Resolve the coreference in text files, or in standard input.
+
+A file named like a corpus (.conll, .conllu, .jsonl) is read as one. In its own CoNLL format, it is
+written back with only the coreference changed; as HTML, its clusters stand beside the predicted.
+"""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+from coref_components.commands import shared
+from coref_components.document import Document
+from coref_components.errors import InputError
+from coref_components.formats import conll2012, corefud, corpus, files, jsonlines, write_back
+from coref_components.formats.brackets import without_crossing
+from coref_components.raw_text import tokenize
+from coref_components.results import Result
+from coref_components.startup import without_collection
+
+_COLUMN_FORMATS = {"conll": conll2012, "conllu": corefud}
+
+
+class _Source(NamedTuple):
+    path: Path
+    text: str
+    reader: ModuleType | None  # None for plain text
+    documents: list[Document]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", metavar="FILE", nargs="*", help="none, or -, is standard input")
+    parser.add_argument(
+        "--model", default="default", help="an archive, a run folder, or a fastcoref name"
+    )
+    parser.add_argument(
+        "--format", choices=["text", "json", "conll", "conllu", "html"], default="text"
+    )
+    parser.add_argument("--output", type=Path, help="a file, in place of standard output")
+    shared.add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if not args.files and sys.stdin.isatty():
+        print("Reading standard input; end it with Ctrl-D.", file=sys.stderr)
+    sources = [source for name in args.files or ["-"] for source in _read(name, args.language)]
+    if args.output and args.output.resolve() in [source.path.resolve() for source in sources]:
+        raise InputError(f"--output {args.output} is one of the input files")
+    shared.flush_denormals()
+    with without_collection():
+        from coref_components.resolver import load
+
+    model = load(args.model, device=args.device, language=args.language, overrides=args.overrides)
+    documents = [document for source in sources for document in source.documents]
+    parts = _render(args.format, sources, model.predict(documents, threshold=args.threshold))
+    if args.output:
+        files.write_text(args.output, parts)
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write("".join(parts).encode(errors="backslashreplace"))
+
+
+def _read(name: str, language: str) -> Iterator[_Source]:
+    path = Path(name)
+    if name == "-":
+        text = files.read_stream(sys.stdin.buffer, "standard input")
+        yield _Source(path, text, None, [tokenize("stdin", text, language)])
+    elif path.is_dir() or corpus.is_named_as_corpus(path):
+        for file in corpus.find_files(path):
+            text = files.read_text(file)
+            lines = files.split_lines(text, str(file))
+            reader = corpus.detect_format(lines)
+            options = {"language": language} if reader is jsonlines else {}
+            yield _Source(file, text, reader, list(reader.read(lines, file, **options)))
+    else:
+        text = files.read_text(path)
+        yield _Source(path, text, None, [tokenize(name, text, language)])
+
+
+def _render(format: str, sources: list[_Source], results: Sequence[Result]) -> list[str]:
+    if format == "text":
+        texts = [result.resolved_text for result in results]
+        if len(texts) == 1 and sources[0].reader is None:
+            return texts
+        return [text if text.endswith("\n") else f"{text}\n" for text in texts]
+    if format == "json":
+        return [json.dumps(result.to_json()) + "\n" for result in results]
+    if format == "html":
+        return [_page([document for source in sources for document in source.documents], results)]
+    writer, predicted = _COLUMN_FORMATS[format], [result.document for result in results]
+    if not all(source.reader is writer for source in sources):
+        return [f"{line}\n" for line in writer.write(map(without_crossing, predicted))]
+    return list(write_back.rewrite(writer, [(s.path, s.text) for s in sources], predicted))
+
+
+def _page(inputs: list[Document], results: Sequence[Result]) -> str:
+    from coref_components import viewer
+
+    views = []
+    for given, result in zip(inputs, results, strict=True):
+        gold = [list(map(result.document.char_span, own)) for own in given.clusters or ()]
+        views.append(viewer.view(result.document, gold or None))
+    return viewer.page(views, inputs[0].id if len(inputs) == 1 else "Coreference")

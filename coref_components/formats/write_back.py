@@ -1,0 +1,106 @@
+"""Puts new clusters into a CoNLL-2012 or CoNLL-U file, and changes nothing else."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, islice
+from pathlib import Path
+from types import ModuleType
+
+from coref_components.document import Document
+from coref_components.formats import conll2012, corefud
+from coref_components.formats.brackets import brackets_by_word, without_crossing
+from coref_components.formats.entities import EntityMention, Node
+from coref_components.formats.files import LINE_END, split_lines
+
+_LAST_CELL = re.compile(r"[^ \t]*(?=[ \t]*$)")
+# Bridging and split antecedents name the old entities.
+_OLD_ANNOTATION = re.compile(r"(entity|bridge|splitante|split)=", re.IGNORECASE)
+_DECLARATION = re.compile(r"\s*#\s*global\.entity\b", re.IGNORECASE)
+_NEW_DOCUMENT = re.compile(r"\s*#\s*newdoc", re.IGNORECASE)
+
+
+def rewrite(
+    format: ModuleType, files: Sequence[tuple[Path, str]], predicted: Iterable[Document]
+) -> Iterator[str]:
+    """Each file's new text, fit to follow the one before. `predicted` has all their documents."""
+    documents, entity_numbers = map(without_crossing, predicted), count(1)
+    for index, (path, text) in enumerate(files, 1):
+        if format is conll2012:
+            text = _into_conll2012(text, path, documents)
+        else:
+            text = _into_corefud(text, path, documents, entity_numbers)
+        ends_open = index < len(files) and split_lines(text[-8:])[-2:] != ["", ""]
+        yield text + "\n" * (2 - text.endswith("\n")) * ends_open
+
+
+def _into_conll2012(text: str, path: Path, predicted: Iterator[Document]) -> str:
+    lines = split_lines(text)
+    for rows, document in zip(conll2012.word_lines(lines, path), predicted, strict=False):
+        brackets = brackets_by_word(document)
+        for index, (number, has_cell) in enumerate(rows):
+            line = lines[number - 1]
+            new = "|".join(brackets.get(index, ()))
+            if not has_cell:
+                lines[number - 1] = line.rstrip(" \t") + f"\t{new}" if new else line
+            elif cell := _LAST_CELL.search(line):
+                none = cell[0] if cell[0] in "-_" else "-"
+                lines[number - 1] = line[: cell.start()] + (new or none) + line[cell.end() :]
+    return "".join(map(str.__add__, lines, _line_ends(text)))
+
+
+def _into_corefud(
+    text: str, path: Path, predicted: Iterator[Document], entity_numbers: Iterator[int]
+) -> str:
+    """Mentions get their heads from the file's own trees, where it has them."""
+    lines, ends = split_lines(text), _line_ends(text)
+    annotation: dict[int, str] = {}
+    for old, document in zip(corefud.read_annotated(lines, path), predicted, strict=False):
+        numbers = list(islice(entity_numbers, len(document.clusters or ())))
+        brackets = brackets_by_word(document, "e", min(numbers, default=0), _Heads(old).field)
+        annotation |= {old.lines[Node(word)]: "".join(marks) for word, marks in brackets.items()}
+
+    declaration = f"# global.Entity = {corefud.FIELDS}{ends[0] or chr(10)}"
+    written, declared = [], False
+    for number, (line, end) in enumerate(zip(lines, ends, strict=True), 1):
+        content = line.strip(" \t\ufeff")
+        if _DECLARATION.match(content):
+            continue
+        if _NEW_DOCUMENT.match(content):
+            written += [line + end, declaration]
+            declared = True
+            continue
+        if content and not content.startswith("#"):
+            if not declared:
+                written.insert(0, declaration)
+                declared = True
+            line = _with_entity(line, annotation.get(number))
+        written.append(line + end)
+    return "".join(written)
+
+
+class _Heads:
+    def __init__(self, annotated: corefud.AnnotatedDocument) -> None:
+        self._parents = annotated.parents
+        self._place = {node: place for place, node in enumerate(annotated.lines)}
+
+    def field(self, start: int, end: int) -> str:
+        """`--2` for the second node. Empty nodes between the words count."""
+        mention = EntityMention((tuple(map(Node, range(start, end + 1))),), None)
+        if not mention.has_head(self._parents):
+            return ""
+        return f"--{self._place[mention.head_in(self._parents)] - self._place[Node(start)] + 1}"
+
+
+def _with_entity(line: str, brackets: str | None) -> str:
+    content = line.rstrip(" \t")
+    start = content.rfind("\t" if "\t" in content else " ") + 1
+    old = [] if content[start:] == "_" else content[start:].split("|")
+    items = [item for item in old if not _OLD_ANNOTATION.match(item.strip())]
+    if brackets:
+        place = sum(item.lower() < "entity" for item in items)
+        items.insert(place, f"Entity={brackets}")
+    return content[:start] + ("|".join(items) or "_") + line[len(content) :]
+
+
+def _line_ends(text: str) -> list[str]:
+    return [*LINE_END.findall(text), ""]

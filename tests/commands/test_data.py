@@ -1,0 +1,115 @@
+import hashlib
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from coref_components.datasets import download
+from coref_components.datasets.catalogue import DATA_SETS, DataSet, File
+from tests.support import DATA, needs_shared, write_jsonl
+
+CONTENT = {"/o/r/c/a%20b.tsv": b"first", "/o/r/c/b.tsv": b"second"}
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Serves `server.files` on loopback. `server.cut` counts the replies to break off."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            http.requests.append(self.path)
+            if self.path not in http.files:
+                self.send_error(404)
+                return
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(http.files[self.path])))
+            self.end_headers()
+            self.wfile.write(http.files[self.path][: 2 if http.cut > 0 else None])
+            http.cut -= 1
+
+        def log_message(self, *_):
+            pass
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(download, "_PAUSES", (0, 0))
+    with HTTPServer(("127.0.0.1", 0), Handler) as http:
+        http.files, http.requests, http.cut = dict(CONTENT), [], 0
+        http.url = f"http://127.0.0.1:{http.server_port}"
+        threading.Thread(target=http.serve_forever, args=[0.01]).start()
+        yield http
+        http.shutdown()
+
+
+@pytest.fixture
+def fetch(server, allennlp, tmp_path, monkeypatch):
+    files = [
+        File(f"x/{name}", f"o/r/c/{name}", hashlib.sha256(data).hexdigest())
+        for name, data in zip(["a b.tsv", "b.tsv"], CONTENT.values(), strict=True)
+    ]
+    monkeypatch.setattr(DataSet, "files", lambda _: files)
+    return lambda: allennlp("coref-data", "gap", tmp_path, "--mirror", server.url)
+
+
+def fetched(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("x/*")}
+
+
+def test_a_broken_download_is_tried_again_and_nothing_is_fetched_twice(fetch, server, tmp_path):
+    server.cut = 2
+    assert "Licence: Apache 2.0" in fetch()
+    assert fetched(tmp_path) == {"a b.tsv": b"first", "b.tsv": b"second"}
+    assert "0 were fetched" in fetch() and len(server.requests) == 4
+
+
+@pytest.mark.parametrize(("content", "message"), [(b"other", "SHA-256"), (None, "404")])
+def test_a_wrong_file_is_not_kept(content, message, fetch, server, tmp_path):
+    del server.files["/o/r/c/b.tsv"]
+    server.files |= {"/o/r/c/b.tsv": content} if content else {}
+    with pytest.raises(SystemExit, match=f"b.tsv: .*{message}"):
+        fetch()
+    assert fetched(tmp_path) == {"a b.tsv": b"first"}
+
+
+def test_half_a_file_is_not_kept(fetch, server, tmp_path):
+    server.cut = 9
+    with pytest.raises(SystemExit, match="closed early"):
+        fetch()
+    assert fetched(tmp_path) == {}
+
+
+def test_a_changed_file_is_not_replaced(fetch, tmp_path):
+    fetch()
+    (tmp_path / "x" / "b.tsv").write_text("mine")
+    with pytest.raises(SystemExit, match="exists and differs"):
+        fetch()
+    assert fetched(tmp_path)["b.tsv"] == b"mine"
+
+
+@needs_shared
+@pytest.mark.parametrize("name", DATA_SETS)
+def test_the_catalogue_matches_the_published_files(name, server, allennlp, tmp_path):
+    files = DATA_SETS[name].files()
+    server.files = {f"/{file.remote}": (DATA / name / file.local).read_bytes() for file in files}
+    assert f"{len(files)} were fetched" in allennlp(
+        "coref-data", name, tmp_path, "--mirror", server.url
+    )
+    source = (DATA / name / "SOURCE.md").read_text()
+    for owner, repository, commit, *_ in (file.remote.split("/") for file in files):
+        assert f"{owner}/{repository}>" in source and f"`{commit}`" in source
+
+
+def test_a_check_counts_what_training_cannot_learn(allennlp, encoder, tmp_path, monkeypatch):
+    monkeypatch.setenv("COREF_ENCODER", encoder)
+    clusters = [[[0, 0], [2, 40], [700, 700]], [[0, 0], [45, 52]], [[60, 62], [61, 63]], [[70, 70]]]
+    records = [
+        {"doc_key": "a", "sentences": [["the"] * 50] * 15, "clusters": clusters},
+        {"doc_key": "a", "sentences": [["the"]], "genre": "news"},
+    ]
+    path = write_jsonl(tmp_path / "a.jsonl", records)
+    result = json.loads(allennlp("coref-check", path, "--json"))
+    counts = {"documents": 2, "words": 751, "mentions": 7, "clusters": 4, "singletons": 1}
+    assert counts.items() <= result["counts"].items()
+    assert result["problems"] == dict.fromkeys(result["problems"], 1) | {"words_unused": 0}
+    assert result["examples"]["crossing"][0]["mentions"][0]["span"] == [61, 63]
+    assert "wider than model.max_span_width" in allennlp("coref-check", path)

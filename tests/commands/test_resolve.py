@@ -1,0 +1,57 @@
+import io
+import json
+
+import pytest
+
+from coref_components import read_documents, resolve_text, write_documents
+from tests.support import TINY
+from tests.test_python_interface import PLAIN, SPANS, TEXT
+
+
+@pytest.fixture
+def resolve(allennlp, archive):
+    return lambda *arguments: allennlp("coref-resolve", "--model", archive, *arguments)
+
+
+@pytest.fixture
+def text_file(tmp_path):
+    (tmp_path / "a café.txt").write_text(TEXT, encoding="utf-16")
+    return tmp_path / "a café.txt"
+
+
+def test_standard_input_keeps_its_whitespace(resolve, monkeypatch):
+    stream = io.BufferedReader(io.BytesIO(f"{TEXT} \r\n".encode("utf-8-sig")))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(stream))
+    assert resolve() == f"{resolve_text(TEXT, SPANS)} \r\n"
+
+
+def test_each_file_gives_one_record(resolve, text_file):
+    lines = resolve(text_file, text_file, "--format", "json").splitlines()
+    assert [json.loads(line)["char_clusters"] for line in lines] == [
+        json.loads(json.dumps(SPANS))
+    ] * 2
+
+
+@pytest.mark.parametrize("format", ["conll", "conllu"])
+def test_text_becomes_columns(format, resolve, text_file, tmp_path):
+    resolve(text_file, "--format", format, "--output", tmp_path / "out")
+    (document,) = read_documents(tmp_path / "out")
+    assert (document.words, document.clusters) == (PLAIN.words, PLAIN.clusters)
+
+
+@pytest.mark.parametrize("format", ["conll", "conllu"])
+def test_a_corpus_is_written_back(format, resolve, tmp_path):
+    path = tmp_path / f"a.{format}"
+    write_documents(read_documents(TINY), path)
+    path.write_text(f"# a comment of the user's\n{path.read_text()}")
+    resolve(path, "--format", format, "--output", tmp_path / "out")
+    assert (tmp_path / "out").read_text().startswith("# a comment of the user's\n")
+    assert list(read_documents(tmp_path / "out")) == list(read_documents(path))
+    with pytest.raises(SystemExit, match="is one of the input files"):
+        resolve(path, "--output", path)
+
+
+def test_a_page_shows_gold_only_where_there_is_some(resolve, text_file):
+    assert "0 missed" in resolve(TINY, "--format", "html")
+    page = resolve(text_file, "--format", "html")
+    assert "0 missed" not in page and page.count('class="mention"') == sum(map(len, SPANS))

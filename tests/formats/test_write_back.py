@@ -1,0 +1,108 @@
+import random
+import re
+from dataclasses import replace
+
+import pytest
+
+from coref_components import read_documents
+from coref_components.formats import conll2012, corefud, write_back
+from coref_components.formats.brackets import without_crossing
+from tests.support import DATA, needs_shared
+
+CONLLU = """\
+# newdoc id = tea
+# global.Entity = GRP
+# sent_id = 1
+# text = Orla's old pot broke.
+1-2\tOrla's\t_\t_\t_\t_\t_\t_\t_\t_
+1\tOrla\t_\tPROPN\t_\t_\t4\tnmod\t4:nmod\tEntity=(7|Gloss=x
+2\t's\t_\tPART\t_\t_\t1\tcase\t1:case\tEntity=7)
+2.1\t_\t_\tADJ\t_\t_\t_\t_\t4:amod\tEntity=(8)
+3\told\t_\tADJ\t_\t_\t4\tamod\t4:amod\t_
+4\tpot\t_\tNOUN\t_\t_\t5\tnsubj\t5:nsubj\tBridge=7<8
+5\tbroke\t_\tVERB\t_\t_\t0\troot\t0:root\tSpaceAfter=No
+6\t.\t_\tPUNCT\t_\t_\t5\tpunct\t5:punct\t_
+
+"""
+
+
+def rewritten(format, path, clusters_of):
+    documents = [replace(d, clusters=clusters_of(d)) for d in read_documents(path)]
+    (text,) = write_back.rewrite(format, [(path, path.read_bytes().decode())], documents)
+    return text, documents
+
+
+def udapi_mentions(text):
+    document = pytest.importorskip("udapi").Document()
+    document.from_conllu_string(text)
+    return document.coref_mentions
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"], ids=["lf", "crlf"])
+def test_only_the_coreference_of_conllu_changes(end, tmp_path):
+    (tmp_path / "a.conllu").write_bytes(CONLLU.replace("\n", end).encode())
+    text, _ = rewritten(corefud, tmp_path / "a.conllu", lambda _: [[(0, 3), (4, 4)]])
+    expected = CONLLU
+    for old, new in {
+        "GRP": "eid-etype-head-other",
+        "(7|": "(e1--5|",
+        "Entity=7)": "_",
+        "Entity=(8)": "_",
+        "Bridge=7<8": "Entity=e1)",
+        "SpaceAfter": "Entity=(e1--1)|SpaceAfter",
+    }.items():
+        expected = expected.replace(old, new)
+    assert text == expected.replace("\n", end)
+    assert [mention.head.form for mention in udapi_mentions(expected)] == ["pot", "broke"]
+
+
+def test_only_the_last_column_of_conll_changes(tmp_path):
+    rows = "#begin document (a); part 000\na  0  0  Orla   NNP  {}\na  0  1  sat    VBD  {}\n\n"
+    (tmp_path / "a.conll").write_text(rows.format("(4)", "_") + "#end document")
+    text, _ = rewritten(conll2012, tmp_path / "a.conll", lambda _: [[(1, 1)]])
+    assert text == rows.format("-", "(0)") + "#end document"
+
+
+def test_several_files_follow_each_other_with_distinct_ids(tmp_path):
+    (tmp_path / "a.conllu").write_text(CONLLU)
+    documents = [replace(d, clusters=[[(0, 0)]]) for d in read_documents(tmp_path / "a.conllu")]
+    files = [(tmp_path / "a.conllu", CONLLU.rstrip())] * 2
+    text = "".join(write_back.rewrite(corefud, files, documents * 2))
+    assert re.findall(r"\((e\d)", text) == ["e1", "e2"] and "_\n\n# newdoc" in text
+
+
+def random_clusters(document):
+    rng, clusters = random.Random(document.id), [[] for _ in range(9)]
+    for start, stop in document.sentence_bounds:
+        spans = {tuple(sorted(rng.choices(range(start, stop), k=2))) for _ in range(3)}
+        for span in sorted(spans):
+            rng.choice(clusters).append(span)
+    return without_crossing(replace(document, clusters=list(filter(None, clusters)))).clusters
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ontogum/dev/GUM_news_iodine.conllu",
+        "ontogum/dev/GUM_news_iodine.conll",
+        "gum-sample/GUM_court_loan.conllu",
+        "corefud-sample/faust_2010_07_jh_02.conllu",
+        "litbank/conll/105_persuasion_brat.conll",
+        "winobias/conll/dev_type1_pro_stereotype.v4_auto_conll",
+    ],
+)
+def test_real_files_read_back_with_the_new_clusters(name, tmp_path):
+    path, is_conllu = DATA / name, name.endswith("u")
+    text, documents = rewritten(corefud if is_conllu else conll2012, path, random_clusters)
+    (tmp_path / path.name).write_text(text)
+    back = list(read_documents(tmp_path / path.name))
+    assert back == [replace(d, clusters=sorted(d.clusters)) for d in documents]
+
+    def other_columns(content):
+        rows = [line for line in content.splitlines() if "global.Entity" not in line]
+        return [re.sub(r"\t[^\t]*$| \S*$", "", row) for row in rows]
+
+    assert other_columns(text) == other_columns(path.read_text())
+    if is_conllu:
+        assert len(udapi_mentions(text)) == sum(len(c) for d in documents for c in d.clusters)
