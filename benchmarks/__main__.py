@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md.
+"""Prints the tables of docs/performance.md: those named, or all whose options are given.
 
 python -m benchmarks --data ONTOGUM/dev --cm CM.tar.gz --lingmess LINGMESS.tar.gz [TABLE ...]
 """
@@ -7,35 +7,50 @@ import argparse
 
 import torch
 
-from benchmarks import heads, metric, shortcuts, throughput, training
+from benchmarks import commands, heads, long_texts, metric, shortcuts, throughput, training
 from coref_components.reports import plain
 from coref_components.reports.layout import Report
 
+# Each table, with the options that it needs.
 TABLES = {
-    "heads": heads.at_2048_pieces,
-    "trained": heads.trained_models,
-    "growth": heads.growth,
-    "training": training.against_plain_formulas,
-    "throughput": throughput.against_fastcoref,
-    "metric": metric.cost,
-    "shortcuts": shortcuts.cost_in_f1,
+    "heads": (heads.at_2048_pieces, ["data"]),
+    "trained": (heads.trained_models, ["data", "cm", "lingmess"]),
+    "growth": (heads.growth, ["data"]),
+    "training": (training.against_plain_formulas, ["data"]),
+    "throughput": (throughput.against_fastcoref, ["data"]),
+    "metric": (metric.cost, ["data", "cm"]),
+    "shortcuts": (shortcuts.cost_in_f1, ["data", "cm"]),
+    "book": (long_texts.book, ["book"]),
+    "windows": (long_texts.small_windows, ["data"]),
+    "dialogue": (long_texts.dialogue, ["data"]),
+    "start-up": (commands.start_up, []),
+    "ten-times": (commands.ten_times, ["corpus"]),
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"any of {', '.join(TABLES)}")
-    parser.add_argument("--data", required=True, help="an annotated corpus of real text")
-    parser.add_argument("--cm", required=True, help="an archive trained with cm.jsonnet")
-    parser.add_argument("--lingmess", required=True, help="one trained with lingmess.jsonnet")
+    parser.add_argument("--data", help="an annotated corpus of real text")
+    parser.add_argument("--cm", help="an archive trained with cm.jsonnet")
+    parser.add_argument("--lingmess", help="one trained with lingmess.jsonnet")
+    parser.add_argument("--model", default="default", help="for long texts and start-up")
+    parser.add_argument("--book", help="Pride and Prejudice, as plain text")
+    parser.add_argument("--corpus", help="a whole corpus, to be read ten times over")
     parser.add_argument("--repeats", type=int, default=2)
     args = parser.parse_args()
     if unknown := set(args.tables) - set(TABLES):
         parser.error(f"there is no table {min(unknown)}")
+    lacking = {
+        name: [n for n in needs if not getattr(args, n)] for name, (_, needs) in TABLES.items()
+    }
+    for name in args.tables:
+        if lacking[name]:
+            parser.error(f"the table {name} needs --{lacking[name][0]}")
     torch.set_flush_denormal(True)
-    for name in args.tables or TABLES:
+    for name in args.tables or [name for name in TABLES if not lacking[name]]:
         torch.set_num_threads(1)
-        print(plain.render(Report(name, [TABLES[name](args)]), "markdown"), "\n", flush=True)
+        print(plain.render(Report(name, [TABLES[name][0](args)]), "markdown"), "\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,8 +21,8 @@ _CARRIED = ("spans", "vectors", "scores", "segment", "speaker")
 
 
 class _Row(NamedTuple):
-    index: int  # among all mentions of the text
-    entity: int  # the index of its entity's first mention
+    number: int  # among all mentions of the text
+    entity: int  # the number of its entity's first mention
     words: tuple[str, ...]
 
 
@@ -88,7 +88,7 @@ class EntityStore:
             index = self._mentions_seen
             antecedent = rows[link] if link < len(rows) else _Row(index, index, words)
             rows.append(_Row(index, antecedent.entity, words))
-            indices.append(antecedent.index)
+            indices.append(antecedent.number)
             self._sizes[antecedent.entity] += 1
             self._mentions_seen += 1
         kept = self._worth_keeping()

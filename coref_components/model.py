@@ -196,12 +196,12 @@ class CorefModel(Model):
             spans, segment = own.spans + place.first_piece, own.segment + place.first_segment
             mentions = store.prepend(replace(own, spans=spans, segment=segment))
             ranking = self._rank(mentions, threshold, store).ranking
-        links, probabilities = (values[-len(own) :] for values in choices(ranking, threshold))
+        links, probabilities = choices(ranking, threshold)
         return read_links(
             place,
             own.spans.cpu().numpy(),
-            store.update(mentions, links),
-            probabilities,
+            store.update(mentions, links[-len(own) :]),
+            probabilities[-len(own) :],
             own.scores.tolist() if self._singletons else None,
         )
 

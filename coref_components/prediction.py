@@ -35,7 +35,7 @@ class Prediction:
     def from_links(cls, document: Document, links: list[Link]) -> "Prediction":
         """Of several spans with the same words, the first one in a cluster is kept."""
         roots: list[int] = []
-        linked = set()
+        linked: set[int] = set()
         for index, link in enumerate(links):
             roots.append(index if link.antecedent == index else roots[link.antecedent])
             if link.antecedent != index:

@@ -145,7 +145,7 @@ def _from_coref_hoi(record: Record) -> Record:
 
 
 def _named(record: Record, part: Any) -> Record:
-    named = {key: record[key] for key in ("doc_key", "genre") if key in record}
+    named: Record = {key: record[key] for key in ("doc_key", "genre") if key in record}
     if "document_id" in record:
         name = str(record["document_id"])
         named.setdefault("doc_key", part_id(name, part) if str(part).isdecimal() else name)

@@ -1,0 +1,91 @@
+"""Whole processes: how long they take to start, and how they grow with their input."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.peer import call_peer, peer_python
+from benchmarks.throughput import SYSTEMS
+from coref_components import read_documents, write_documents
+from coref_components.reports.layout import Section, Table
+from coref_components.templates import SAMPLE
+
+ALLENNLP = Path(sys.executable).with_name("allennlp")
+TEXT = "Sarah opened the window because she was hot."
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def _run(*command: Any) -> Cost:
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{command} failed")
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)
+
+
+def start_up(args: Namespace) -> Section:
+    encoder, head, *_ = SYSTEMS["f-coref"]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "f-coref")
+        words = TEXT.split() * 10
+        call_peer(
+            "make", kind="f-coref", folder=folder, encoder=encoder, head=head, words=words, shape={}
+        )
+        ours = f"import coref_components as c; c.load({args.model!r}).predict({TEXT!r})"
+        theirs = (
+            "import fastcoref, spacy; "
+            f"fastcoref.FCoref({str(folder)!r}, 'cpu', spacy.blank('en')).predict([{TEXT!r}])"
+        )
+        commands: dict[str, list[Any]] = {
+            "import torch": [sys.executable, "-c", "import torch"],
+            "coref-convert": [ALLENNLP, "coref-convert", SAMPLE, Path(scratch, "a.conll")],
+            "coref-score": [ALLENNLP, "coref-score", SAMPLE, SAMPLE],
+            "load and predict": [sys.executable, "-c", ours],
+            "fastcoref's load and predict": [peer_python(), "-c", theirs],
+        }
+        rounds = [[_run(*own).seconds for own in commands.values()] for _ in range(args.repeats)]
+    best = [min(own) for own in zip(*rounds, strict=True)]
+    rows = [
+        [name, f"{s:.1f}", f"{s / best[0]:.2f}"] for name, s in zip(commands, best, strict=True)
+    ]
+    return Section("Start-up", Table(["process", "seconds", "÷ import torch"], rows))
+
+
+def ten_times(args: Namespace) -> Section:
+    """coref-score reads two files and scores them. What the sample costs is taken off."""
+    documents = list(read_documents(args.corpus))
+    base, rows = _run(ALLENNLP, "coref-score", SAMPLE, SAMPLE), []
+    with tempfile.TemporaryDirectory() as scratch:
+        for extension in (".jsonl", ".conll", ".conllu"):
+            path, costs = Path(scratch, f"corpus{extension}"), []
+            for copies in (1, 10):
+                write_documents(
+                    (replace(d, id=f"{d.id}-{n}") for n in range(copies) for d in documents), path
+                )
+                cost = _run(ALLENNLP, "coref-score", path, path)
+                costs.append((cost.cpu_seconds - base.cpu_seconds, cost.megabytes - base.megabytes))
+            (once, small), (tenfold, large) = costs
+            rows.append(
+                [
+                    extension,
+                    f"{tenfold:.0f}",
+                    f"{tenfold / once:.1f}",
+                    f"{large:.0f}",
+                    f"{large / small:.1f}",
+                ]
+            )
+    words = 10 * sum(len(document.words) for document in documents)
+    header = ["format", "CPU seconds", "÷ one copy's", "MB", "÷ one copy's"]
+    return Section(f"Reading and scoring {words:,} words", Table(header, rows))

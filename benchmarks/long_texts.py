@@ -1,0 +1,125 @@
+"""A whole book, forced small windows, and a long dialogue."""
+
+import re
+import resource
+import statistics
+import time
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from unittest import mock
+
+import torch
+
+import coref_components
+from coref_components import Document, names, read_documents
+from coref_components.detokenizing import with_text
+from coref_components.document import Cluster
+from coref_components.metrics.counts import ALL_METRICS, summarize
+from coref_components.prediction import Prediction
+from coref_components.reports.layout import Section, Table, percent
+from coref_components.scoring import count_clusters
+
+THREADS = 2
+SHORT_WORDS = 10_000
+# The ways in which Pride and Prejudice names each character, and nobody else.
+CHARACTERS = {
+    "Elizabeth": "(Miss )?(Elizabeth|Eliza|Lizzy)( Bennet)?",
+    "Darcy": r"(Mr\. )?Darcy",
+    "Jane": "Jane",
+    "Bingley": r"(Mr\. )?Bingley",
+    "Wickham": r"(Mr\. )?Wickham",
+    "Lydia": "Lydia",
+    "Mr. Collins": r"Mr\. Collins",
+    "Mrs. Bennet": r"Mrs\. Bennet",
+    "Mr. Bennet": r"Mr\. Bennet",
+    "Lady Catherine": "Lady Catherine( de Bourgh)?",
+}
+
+
+def book(args: Namespace) -> Section:
+    """Run it alone, since the peak is the whole process's."""
+    torch.set_num_threads(THREADS)
+    model, text = coref_components.load(args.model), Path(args.book).read_text(encoding="utf-8")
+    model.predict("A warm-up.")
+    rates = []
+    with mock.patch.object(names, "join_names", wraps=names.join_names) as joining:
+        for part in (" ".join(text.split(" ")[:SHORT_WORDS]), text):
+            start = time.perf_counter()
+            document = model.predict(part).document
+            rates.append(len(part.split()) / (time.perf_counter() - start))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    unjoined = Prediction.from_links(document, joining.call_args.args[1]).clusters
+    sides = [_characters(document, clusters) for clusters in (document.clusters or (), unjoined)]
+    return Section(
+        "A whole book",
+        Table(
+            [
+                "character",
+                "names",
+                "in one entity",
+                "its names that are theirs",
+                "without join_names",
+            ],
+            [[name, *row, sides[1][name][1]] for name, row in sides[0].items()],
+        ),
+        f"{rates[1]:.0f} words a second, which is {rates[1] / rates[0]:.2f} of the rate on its "
+        f"first {SHORT_WORDS:,} words. The peak is {peak:.2f} GB.",
+    )
+
+
+def _characters(document: Document, clusters: Sequence[Cluster]) -> dict[str, list[str]]:
+    """Of the mentions that are exactly a character's name."""
+    found: Counter[tuple[str, int]] = Counter()
+    for entity, cluster in enumerate(clusters):
+        for start, end in cluster:
+            words = " ".join(document.words[start : end + 1])
+            for name, pattern in CHARACTERS.items():
+                found[name, entity] += bool(re.fullmatch(f"{pattern}( ['’]s)?", words))
+    rows = {}
+    for name in CHARACTERS:
+        own = Counter({entity: count for (who, entity), count in found.items() if who == name})
+        ((entity, largest),) = own.most_common(1)
+        anyone = sum(found[other, entity] for other in CHARACTERS)
+        shares = (f"{largest / max(total, 1):.0%}" for total in (own.total(), anyone))
+        rows[name] = [str(own.total()), *shares]
+    return rows
+
+
+def _f1(gold: Sequence[Document], found: Sequence[Document]) -> str:
+    sides = ([document.clusters or () for document in side] for side in (gold, found))
+    counts = count_clusters(next(sides), next(sides), False)
+    return percent(summarize(counts.sum(dim=0), ALL_METRICS)["conll_f1"])
+
+
+def small_windows(args: Namespace) -> Section:
+    torch.set_num_threads(THREADS)
+    documents, rows = list(read_documents(args.data)), []
+    for size in (8192, 512):
+        model = coref_components.load(args.model, overrides={"model.max_window": size})
+        rows.append([str(size), _f1(documents, [r.document for r in model.predict(documents)])])
+    return Section("Windows", Table(["max_window", "CoNLL F1"], rows))
+
+
+def dialogue(args: Namespace, turns: int = 50, rounds: int = 8) -> Section:
+    """The same turns again and again, so that only the history differs."""
+    torch.set_num_threads(THREADS)
+    talk = with_text(next(d for d in read_documents(args.data) if d.genre == "conversation"))
+    text, speakers = talk.text or "", talk.speakers or ("",) * len(talk.words)
+    said = [
+        (text[slice(*talk.char_span((a, b - 1)))], speakers[a]) for a, b in talk.sentence_bounds
+    ]
+    stream, medians = coref_components.load(args.model).stream(), []
+    for _ in range(rounds):
+        seconds = []
+        for turn in said[:turns]:
+            start = time.perf_counter()
+            stream.add(*turn)
+            seconds.append(time.perf_counter() - start)
+        medians.append(statistics.median(seconds))
+    rows = [
+        [f"{n * turns + 1} to {(n + 1) * turns}", f"{1000 * own:.0f}", f"{own / medians[0]:.2f}"]
+        for n, own in enumerate(medians)
+    ]
+    return Section("A dialogue", Table(["turns", "median ms", "÷ the first"], rows))
