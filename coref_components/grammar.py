@@ -30,12 +30,13 @@ _AUXILIARIES = _words(
 _ADVERBS = _words(
     "again ago alone already also always anymore anyway anywhere apart aside away enough ever "
     "here never now often once there then today together tomorrow tonight too twice yesterday "
+    "sometimes somehow somewhere everywhere nowhere elsewhere instead indeed perhaps afterwards "
     "anything everything nothing something anyone everyone someone"
 )
 # After "her", these are an object's complement or an adverb unless a noun follows.
 _EITHER = _words(
     "much more most less just even still well later soon only almost very too quite rather "
-    "happy sad angry feel go know come get see think"
+    "first next happy sad angry feel go know come get see think"
 )
 _NUMBERS = _words("one two three four five six seven eight nine ten many several few most other")
 FUNCTION_WORDS = DETERMINERS | _PREPOSITIONS | _CONNECTIVES | _AUXILIARIES | _ADVERBS
