@@ -103,37 +103,45 @@ def test_odd_documents_train(config, encoder, tmp_path):
     assert "1 of 5 documents are cut" in (tmp_path / "run" / "out.log").read_text()
 
 
-@pytest.mark.parametrize("config", ["cm.jsonnet", "lingmess.jsonnet"])
-def test_two_processes_with_uneven_shares(config, encoder, tmp_path, allennlp):
-    corpus = tmp_path / "corpus.jsonl"
+@pytest.mark.parametrize(("system", "nodes"), [("cm", 1), ("lingmess", 2)])
+def test_two_processes_with_uneven_shares(system, nodes, encoder, tmp_path, allennlp):
+    """45 documents for training and 3 for validation. Most experts see no pair in a step."""
+    corpus, config = tmp_path / "corpus.jsonl", tmp_path / "config.jsonnet"
     corpus.write_text(TINY.read_text() * 15)
+    config.write_text(
+        f"(import '{CONFIGS}/{system}.jsonnet') + "
+        f"{{distributed: (import '{CONFIGS}/distributed.jsonnet').distributed}}"
+    )
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     overrides = {
-        "distributed": {
-            "cuda_devices": [-1, -1],
-            "primary_port": port,
-            "ddp_accelerator": {"type": "torch", "find_unused_parameters": True},
-        },
         "trainer.num_epochs": 2,
         "trainer.patience": 1,
         "trainer.optimizer.lr": 5e-3,
         "validation_data_loader.batch_size": 1,
     }
-    variables = {"COREF_TRAIN": str(corpus), "COREF_DEV": str(TINY), "COREF_ENCODER": encoder}
-    command = [
-        sys.executable,
-        "-m",
-        "allennlp",
-        "train",
-        CONFIGS / config,
-        "-o",
-        json.dumps(overrides),
+    environment = os.environ | {
+        "COREF_TRAIN": str(corpus),
+        "COREF_DEV": str(TINY),
+        "COREF_ENCODER": encoder,
+        "COREF_DEVICES": "-1,-1" if nodes == 1 else "-1",
+        "COREF_NODES": str(nodes),
+        "COREF_MASTER": f"127.0.0.1:{port}",
+        "GLOO_SOCKET_IFNAME": LOOPBACK,
+        "OMP_NUM_THREADS": "1",
+    }
+    command = [sys.executable, "-m", "allennlp", "train", config, "-o", json.dumps(overrides)]
+    jobs = [
+        subprocess.Popen([*command, "-s", rank, "--node-rank", rank], cwd=tmp_path, env=environment)
+        for rank in map(str, range(nodes))
     ]
-    environment = os.environ | variables | {"GLOO_SOCKET_IFNAME": LOOPBACK, "OMP_NUM_THREADS": "1"}
-    subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=300)
+    try:
+        assert [job.wait(timeout=300) for job in jobs] == [0] * nodes
+    finally:
+        for job in jobs:
+            job.terminate()
 
-    run = tmp_path / "runs" / config.removesuffix(".jsonnet")
+    run = tmp_path / "0"
     allennlp("evaluate", run / "model.tar.gz", TINY, "--output-file", tmp_path / "alone.json")
     alone = json.loads((tmp_path / "alone.json").read_text())["conll_f1"]
     assert alone > 0

@@ -101,7 +101,7 @@ def family(process):
 def test_ray_gives_the_same_output_after_losing_a_worker(batch, archive, tmp_path):
     if not find_spec("ray"):
         pytest.skip("needs Ray")
-    source = write_jsonl(tmp_path / "a.jsonl", records(400))
+    source = write_jsonl(tmp_path / "a.jsonl", records(240))
     command = [sys.executable, "-m", "allennlp", "coref-batch", archive, source, tmp_path / "ray"]
     options = ["--shard-size", "4", "--ray", "local", "--workers", "1", "--device", "cpu"]
     with subprocess.Popen(command + options) as job:
@@ -112,7 +112,7 @@ def test_ray_gives_the_same_output_after_losing_a_worker(batch, archive, tmp_pat
             started = list(family(job))
             (actor,) = [child for child, name, _ in started if "CorefActor" in name]
             actor.kill()
-            assert len(parts(tmp_path / "ray")) < 100
+            assert len(parts(tmp_path / "ray")) < 60
             assert job.wait(timeout=300) == 0
         finally:
             job.terminate()
