@@ -34,6 +34,8 @@ def archive_member(archive: str, name: str) -> Iterator[Path]:
                 for member in _compat.bounded_members(tar):
                     if member.name.split("/")[0] == name:
                         tar.extract(member, scratch, filter="data")
+                    if member.name == name and member.isfile():
+                        break
         except (OSError, EOFError, tarfile.TarError) as error:
             raise InputError(f"{archive}: cannot read it as a model archive ({error})") from None
         yield Path(scratch, name)

@@ -83,7 +83,7 @@ class Stream:
             ranges = zip(mentions, (document.char_span((a, b)) for a, b in own), strict=True)
             clusters.append([replace(mention, start=a, end=b) for mention, (a, b) in ranges])
             spans.append(own)
-        annotation: dict[str, Any] = {"clusters": spans}
+        annotation: dict[str, Any] = {"clusters": list(filter(None, spans))}
         return Result(document.text or "", clusters, replace(document, **annotation))
 
     @torch.no_grad()

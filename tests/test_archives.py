@@ -9,6 +9,7 @@ import tarfile
 import pytest
 import torch
 from allennlp.common.checks import ConfigurationError
+from allennlp.models.archival import load_archive
 
 from coref_components import InputError, read_documents
 from coref_components.archives import load_predictor
@@ -83,7 +84,7 @@ def test_members_cannot_leave_their_folder(tmp_path):
     with tarfile.open(tmp_path / "odd.tar.gz", "w:gz") as tar:
         tar.addfile(tarfile.TarInfo("../escaped"))
     with pytest.raises(ConfigurationError, match="outside the destination"):
-        load_predictor(str(tmp_path / "odd.tar.gz"))
+        load_archive(tmp_path / "odd.tar.gz")
 
 
 def test_a_cut_archive_is_named(archive, allennlp, tmp_path):
@@ -103,7 +104,7 @@ def test_the_config_cannot_call_what_it_likes(key, unpacked, tmp_path):
     call = {"type": "os.mkdir", "path": str(tmp_path / "made")}
     edit_config(unpacked, lambda config: config.update({key: call}))
     with pytest.raises(ConfigurationError, match="names os.mkdir"):
-        load_predictor(str(unpacked))
+        load_archive(unpacked)
     assert not (tmp_path / "made").exists()
 
 
@@ -116,6 +117,12 @@ def test_the_config_cannot_import_but_may_name_an_imported_part(unpacked):
     edit_config(unpacked, lambda config: config["model"].update(refiner=None))
     edit_config(unpacked, lambda config: config["model"]["merger"].update(type=path))
     assert predicts_the_fixture(unpacked)
+
+
+def test_another_kind_of_model_is_refused_before_it_is_built(unpacked):
+    edit_config(unpacked, lambda config: config.update(model={"type": "basic_classifier"}))
+    with pytest.raises(InputError, match="'basic_classifier', which is no CorefModel"):
+        load_predictor(str(unpacked))
 
 
 def test_the_config_cannot_choose_where_to_write(unpacked, tmp_path):
@@ -136,5 +143,6 @@ def test_a_huge_member_is_refused_before_it_is_read(tmp_path):
     member = tarfile.TarInfo("weights.th")
     member.size = 1 << 40
     (tmp_path / "huge.tar.gz").write_bytes(gzip.compress(member.tobuf()))
-    with pytest.raises(ConfigurationError, match="unpacks to more than 32 GiB"):
-        load_predictor(str(tmp_path / "huge.tar.gz"))
+    for load in (load_archive, load_predictor):
+        with pytest.raises((ConfigurationError, InputError), match="unpacks to more than 32 GiB"):
+            load(str(tmp_path / "huge.tar.gz"))

@@ -21,7 +21,7 @@ class Settings:
     language: str
     overrides: str
     threshold: float | None
-    text_field: str
+    text_field: str | None
     resolved_text: bool
 
 
@@ -64,7 +64,7 @@ class Worker:
         if isinstance(record, str):
             record = jsonlines.parse(record.lstrip("\ufeff"))
         field, content = self._settings.text_field, record
-        if field != "text":
+        if field is not None:
             if not isinstance(record.get(field), str):
                 raise InputError(f'"{field}" must be a string; the keys are {sorted(record)}')
             content = {"text": record[field]}

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="INPUT", help="a file, a folder or a quoted glob")
     parser.add_argument("folder", metavar="OUT_DIR", type=Path)
     parser.add_argument("--shard-size", type=shared.positive_integer, default=1000, help="records")
-    parser.add_argument("--text-field", default="text", help="the field that holds raw text")
+    parser.add_argument("--text-field", help="read only this field, as raw text")
     parser.add_argument("--resolved-text", action="store_true", help="write that field too")
     parser.add_argument("--ray", metavar="ADDRESS", help="a Ray cluster, or local to start one")
     parser.add_argument(

@@ -34,7 +34,9 @@ def defaults() -> Iterator[None]:
         return
 
     if archive := os.environ.get("COREF_ARCHIVE"):
-        os.environ["COREF_ARCHIVE_CONFIG"] = _archived_config(archive)
+        from coref_components.archives import read_archived_config
+
+        os.environ["COREF_ARCHIVE_CONFIG"] = json.dumps(read_archived_config(archive))
     # Distributed workers are new processes, which import only what this flag names.
     if "coref_components" not in (args.include_package or ()):
         sys.argv += ["--include-package", "coref_components"]
@@ -68,15 +70,6 @@ def run_folder(name: str, recover: bool) -> Path:
             break
         used = folder
     return used if recover else folder
-
-
-def _archived_config(archive: str) -> str:
-    from allennlp._compat import archived_params
-
-    from coref_components import pretrained
-
-    with pretrained.archive_member(archive, "config.json") as path:
-        return json.dumps(archived_params(str(path), "").as_dict(quiet=True))
 
 
 def _trains_on_sample(config: str, overrides: str) -> bool:

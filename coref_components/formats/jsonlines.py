@@ -15,8 +15,6 @@ from coref_components.raw_text import find_offsets, tokenize, tokenize_turns
 
 Record = dict[str, Any]
 
-_KEYS = ("text", "sentences", "tokens", "turns", "speakers", "clusters", "mentions", "doc_key")
-
 
 def records(lines: Iterable[str], name: str) -> Iterator[tuple[str, Record]]:
     """Each object, with where it stands."""
@@ -63,7 +61,7 @@ def to_document(
     record: Record, unnamed: str, language: str = "en", annotated: bool = True
 ) -> Document:
     """Without `annotated`, the record's clusters are not looked at."""
-    record = _plain_keys(record)
+    record = layouts.plain_keys(record)
     if not annotated:
         record = {key: value for key, value in record.items() if not key.endswith("clusters")}
     record = layouts.in_sentences(record)
@@ -78,15 +76,6 @@ def to_document(
     ):
         return _from_tokens_or_text(record, id, genre, language)
     return _from_text(record, id, genre, language)
-
-
-def _plain_keys(record: Record) -> Record:
-    plain: Record = {}
-    for key, value in record.items():
-        name = str(key).strip().lower()
-        if value is not None and plain.setdefault(name, value) is not value and name in _KEYS:
-            raise InputError(f'"{name}" is there twice, in different spellings')
-    return plain
 
 
 def _from_tokens_or_text(record: Record, id: str, genre: str | None, language: str) -> Document:

@@ -11,12 +11,26 @@ from coref_components.raw_text import sentence_starts
 
 Record = dict[str, Any]
 
+_KEYS = ("text", "sentences", "tokens", "turns", "speakers", "clusters", "mentions", "doc_key")
 _SPECIAL_PIECES = ("[CLS]", "[SEP]", "<s>", "</s>")
 _NO_SPEAKER = ("[SPL]", "[PAD]")
 
 
+def plain_keys(record: Record) -> Record:
+    """Keys in lower case, and no null values."""
+    plain: Record = {}
+    for key, value in record.items():
+        name = str(key).strip().lower()
+        if value is not None and plain.setdefault(name, value) is not value and name in _KEYS:
+            raise InputError(f'"{name}" is there twice, in different spellings')
+    return plain
+
+
 def in_sentences(record: Record) -> Record:
     """A record with `sentences` of words and inclusive word spans, if it has words in any form."""
+    foreign = "cased_words" in record or "subtoken_map" in record or is_hub_row(record)
+    if foreign and record.get("mentions"):
+        raise InputError('this layout has no "mentions", so it is not clear what they count')
     if "cased_words" in record:
         if "sentences" in record:
             raise InputError(
@@ -51,15 +65,17 @@ def is_hub_row(record: Record) -> bool:
 
 def split_parts(record: Record) -> Iterator[Record]:
     """A row of conll2012_ontonotesv5 holds all parts of a text, and each part is a document."""
-    if not is_hub_row(record):
+    plain = plain_keys(record)
+    if not is_hub_row(plain):
         yield record
         return
-    for _, part in groupby(_list(record, "sentences", dict), lambda row: row.get("part_id")):
-        yield record | {"sentences": list(part)}
+    rows = map(plain_keys, _list(plain, "sentences", dict))
+    for _, part in groupby(rows, lambda row: row.get("part_id")):
+        yield plain | {"sentences": list(part)}
 
 
 def _from_hub_row(record: Record) -> Record:
-    rows = _list(record, "sentences", dict)
+    rows = list(map(plain_keys, _list(record, "sentences", dict)))
     clusters = defaultdict(list)
     first = 0
     for row in rows:

@@ -68,8 +68,8 @@ def test_each_layout_gives_the_same_document(name, case, tmp_path):
 
 
 def test_each_part_of_a_hub_row_is_a_document(tmp_path):
-    later = [sentence | {"part_id": 1} for sentence in HUB["sentences"]]
-    first, second = read(tmp_path, HUB | {"sentences": HUB["sentences"] + later})
+    later = [{k.upper(): v for k, v in (own | {"part_id": 1}).items()} for own in HUB["sentences"]]
+    first, second = read(tmp_path, {"document_id": "nw/a", "Sentences": HUB["sentences"] + later})
     assert (first.id, second.id) == ("nw/a_0", "nw/a_1") and first.clusters == second.clusters
 
 
@@ -82,6 +82,7 @@ def test_each_part_of_a_hub_row_is_a_document(tmp_path):
         (COREF_HOI | {"clusters": [[[0, 1]]]}, "count word pieces"),
         (COREF_HOI | {"tokens": WORDS[:3]}, "count the words upwards"),
         ({"text": "a b c", "tokens": list("abc"), "clusters": [[[0, 1]]]}, "they fit both"),
+        (WL_COREF | {"mentions": [[0, 1]]}, "not clear what they count"),
         ({"text": "a", "Text": "b"}, '"text" is there twice'),
     ],
 )

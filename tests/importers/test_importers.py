@@ -12,6 +12,7 @@ from safetensors.torch import save_file
 from torch.nn import functional as F
 from transformers import AutoModel
 
+import coref_components
 from coref_components.archives import load_predictor
 from tests.reference.model import bucket, lingmess_category
 from tests.support import CONFIGS, TINY, batch_of, dense, random_document
@@ -272,3 +273,13 @@ def test_an_import_evaluates_and_finetunes(source, encoder, allennlp, tmp_path, 
         allennlp("evaluate", model, TINY, "--output-file", tmp_path / "metrics.json")
         losses.append(json.loads((tmp_path / "metrics.json").read_text())["loss"])
     assert losses[1] < losses[0]
+
+
+def test_load_takes_a_fastcoref_folder(encoder, allennlp, tmp_path):
+    folder = fastcoref_folder(encoder, tmp_path / "source", fastcoref_state(encoder, False))
+    allennlp("coref-import", folder, tmp_path / "out.tar.gz")
+    direct, imported = (
+        coref_components.load(source).predict(random_document(0), threshold=1e-9)
+        for source in (folder, tmp_path / "out.tar.gz")
+    )
+    assert direct.clusters and direct == imported
