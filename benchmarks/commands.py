@@ -1,10 +1,8 @@
 """Whole processes: how long they take to start, and how they grow with their input."""
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -26,13 +24,24 @@ class Cost(NamedTuple):
     megabytes: float
 
 
+# A process inherits its parent's peak memory, so a small one stands between.
+_MEASURE = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+process = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+_, status, usage = os.wait4(process.pid, 0)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)
+sys.exit(bool(status))
+"""
+
+
 def _run(*command: Any) -> Cost:
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{command} failed")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)
+    done = subprocess.run(
+        [sys.executable, "-c", _MEASURE, *command], capture_output=True, text=True
+    )
+    if done.returncode:
+        raise SystemExit(f"{command} failed:\n{done.stderr[-3000:]}")
+    return Cost(*map(float, done.stdout.split()))
 
 
 def start_up(args: Namespace) -> Section:

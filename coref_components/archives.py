@@ -40,14 +40,11 @@ def read_archived_config(archive: str) -> dict[str, Any]:
     """Refuses AllenNLP's own models and readers, which open whatever files a config names."""
     with pretrained.archive_member(archive, "config.json") as path:
         config = _compat.archived_params(str(path), "").as_dict(quiet=True)
+    config.setdefault("validation_dataset_reader", config.get("dataset_reader"))
     for key, (base, ours) in _KINDS.items():
-        if key in config or key != "validation_dataset_reader":
-            name = config[key].get("type") if isinstance(config.get(key), dict) else None
-            with _compat.distrusting():
-                if not (
-                    isinstance(name, str) and issubclass(base.resolve_class_name(name)[0], ours)
-                ):
-                    raise InputError(
-                        f"the archive's {key} is {name!r}, which is no {ours.__name__}"
-                    )
+        name = config[key].get("type") if isinstance(config.get(key), dict) else None
+        with _compat.distrusting():
+            found = base.resolve_class_name(name)[0] if isinstance(name, str) else object
+        if not issubclass(found, ours):
+            raise InputError(f"the archive's {key} is {name!r}, which is no {ours.__name__}")
     return config

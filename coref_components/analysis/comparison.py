@@ -14,6 +14,7 @@ from coref_components.errors import InputError, located
 from coref_components.formats import read_documents
 from coref_components.metrics.counts import STANDARD_METRICS, conll_f1, ratios
 from coref_components.scoring import align, clusters_of, count_clusters
+from coref_components.templates import find_archive
 
 
 def compare(
@@ -43,7 +44,8 @@ def compare(
 def _runs(name: str) -> list[str]:
     runs = []
     for part in [name] if os.path.exists(name) else name.split(","):
-        found = [part] if os.path.exists(part) else sorted(glob.glob(os.path.expanduser(part)))
+        exists = os.path.exists(find_archive(part))
+        found = [part] if exists else sorted(glob.glob(os.path.expanduser(part)))
         if not found:
             raise InputError(f"{part}: no such prediction file or archive")
         runs += found
