@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -39,12 +39,12 @@ class _Block:
     sentences: list[list[_Row]] = field(default_factory=lambda: [[]])
 
 
-def read(lines: list[str], path: Path) -> Iterator[Document]:
+def read(lines: Sequence[str], path: Path) -> Iterator[Document]:
     for block in _blocks(lines, path):
         yield _document(block, f"{path}, document {block.id}")
 
 
-def word_lines(lines: list[str], path: Path) -> Iterator[list[tuple[int, bool]]]:
+def word_lines(lines: Sequence[str], path: Path) -> Iterator[list[tuple[int, bool]]]:
     """For each document and word: its line, and whether its last column has anything in it."""
     for block in _blocks(lines, path):
         rows = [row for sentence in block.sentences for row in sentence]
@@ -62,7 +62,7 @@ def word_lines(lines: list[str], path: Path) -> Iterator[list[tuple[int, bool]]]
         yield [(row.line, has_cell) for row, has_cell in zip(rows, filled, strict=True)]
 
 
-def _blocks(lines: list[str], path: Path) -> Iterator[_Block]:
+def _blocks(lines: Sequence[str], path: Path) -> Iterator[_Block]:
     default_id = path.name.split(".")[0]
     has_headers = any(map(BEGIN.match, lines))
     block = None if has_headers else _Block(default_id, None)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -117,7 +117,7 @@ def _split(line: str) -> list[str]:
     return [cell.strip(" ") for cell in cells] if " " in content else cells
 
 
-def read_annotated(lines: list[str], path: Path) -> Iterator[AnnotatedDocument]:
+def read_annotated(lines: Sequence[str], path: Path) -> Iterator[AnnotatedDocument]:
     default_id = path.name.split(".")[0]
     fields = FIELDS.split("-")
     builder = _Builder(default_id)
@@ -152,7 +152,7 @@ def read_annotated(lines: list[str], path: Path) -> Iterator[AnnotatedDocument]:
         yield builder.finish(path)
 
 
-def read(lines: list[str], path: Path) -> Iterator[Document]:
+def read(lines: Sequence[str], path: Path) -> Iterator[Document]:
     zeros = gapped = 0
     for annotated in read_annotated(lines, path):
         mentions = [mention for entity in annotated.entities for mention in entity]

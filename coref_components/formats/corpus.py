@@ -3,7 +3,7 @@
 import glob
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -32,7 +32,7 @@ def read_documents(source: str | PathLike) -> Iterator[Document]:
         yield from reader.read(lines, path)
 
 
-def open_corpus(source: str | PathLike) -> Iterator[tuple[Path, list[str], ModuleType]]:
+def open_corpus(source: str | PathLike) -> Iterator[tuple[Path, Sequence[str], ModuleType]]:
     """Each file, with its lines and the module that reads them."""
     for path in find_files(source):
         lines = split_lines(read_text(path), str(path))
@@ -50,7 +50,7 @@ def write_documents(documents: Iterable[Document], path: str | PathLike) -> None
     write_lines(path, writer.write(documents))
 
 
-def detect_format(lines: list[str]) -> ModuleType:
+def detect_format(lines: Sequence[str]) -> ModuleType:
     for line in filter(None, (line.strip(" \t\ufeff") for line in lines)):
         if line.startswith(("{", "[")) and not re.fullmatch(r"[{\[]\s+\S+", line):
             return jsonlines

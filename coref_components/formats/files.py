@@ -115,13 +115,14 @@ def _decode(data: bytes | bytearray, name: str, first_line: int = 1, warn: bool 
         raise InputError(f"{name}, line {line}: unknown encoding; save it as UTF-8") from None
 
 
-def split_lines(text: str, name: str = "") -> list[str]:
+def split_lines(text: str, name: str = "") -> tuple[str, ...]:
+    """Python's collector would walk a list again and again, which makes reading quadratic."""
     lines = LINE_END.split(text) if "\r" in text else text.split("\n")
     if len(text) > limits.LINE_CHARACTERS:
         for number, line in enumerate(lines, 1):
             if len(line) > limits.LINE_CHARACTERS:
                 raise _too_long(name, number)
-    return lines
+    return tuple(lines)
 
 
 def _too_long(name: str, number: int) -> InputError:

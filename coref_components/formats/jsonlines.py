@@ -1,7 +1,7 @@
 """One JSON object a line: `doc_key`, `sentences`, `speakers`, `genre`, `clusters`, `mentions`."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -50,7 +50,7 @@ def default_id(index: int) -> str:
     return f"document-{index + 1}"
 
 
-def read(lines: list[str], path: Path, language: str = "en") -> Iterator[Document]:
+def read(lines: Sequence[str], path: Path, language: str = "en") -> Iterator[Document]:
     for index, (where, record) in enumerate(by_part(records(lines, str(path)))):
         with located(where):
             document = to_document(record, default_id(index), language)

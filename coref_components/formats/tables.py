@@ -27,7 +27,7 @@ def read_table(path: Path, columns: Sequence[str]) -> Iterator[tuple[str, dict[s
 
 
 def _rows(
-    path: Path, lines: list[str], skipped: int, delimiter: str
+    path: Path, lines: Sequence[str], skipped: int, delimiter: str
 ) -> Iterator[tuple[str, dict[str, str]]]:
     text = "\n".join(lines)
     # The authors' tab-separated files do not quote, and a passage may begin with a quotation mark.

@@ -29,12 +29,12 @@ def rewrite(
             text = _into_conll2012(text, path, documents)
         else:
             text = _into_corefud(text, path, documents, entity_numbers)
-        ends_open = index < len(files) and split_lines(text[-8:])[-2:] != ["", ""]
+        ends_open = index < len(files) and split_lines(text[-8:])[-2:] != ("", "")
         yield text + "\n" * (2 - text.endswith("\n")) * ends_open
 
 
 def _into_conll2012(text: str, path: Path, predicted: Iterator[Document]) -> str:
-    lines = split_lines(text)
+    lines = list(split_lines(text))
     for rows, document in zip(conll2012.word_lines(lines, path), predicted, strict=False):
         brackets = brackets_by_word(document)
         for index, (number, has_cell) in enumerate(rows):
