@@ -7,7 +7,16 @@ import argparse
 
 import torch
 
-from benchmarks import commands, heads, long_texts, metric, shortcuts, throughput, training
+from benchmarks import (
+    accuracy,
+    commands,
+    heads,
+    long_texts,
+    metric,
+    shortcuts,
+    throughput,
+    training,
+)
 from coref_components.reports import plain
 from coref_components.reports.layout import Report
 
@@ -20,6 +29,8 @@ TABLES = {
     "throughput": (throughput.against_fastcoref, ["data"]),
     "metric": (metric.cost, ["data", "cm"]),
     "shortcuts": (shortcuts.cost_in_f1, ["data", "cm"]),
+    "thresholds": (accuracy.by_threshold, ["data"]),
+    "raw-text": (accuracy.from_raw_text, ["data"]),
     "book": (long_texts.book, ["book"]),
     "windows": (long_texts.small_windows, ["data"]),
     "dialogue": (long_texts.dialogue, ["data"]),
@@ -34,7 +45,7 @@ def main() -> None:
     parser.add_argument("--data", help="an annotated corpus of real text")
     parser.add_argument("--cm", help="an archive trained with cm.jsonnet")
     parser.add_argument("--lingmess", help="one trained with lingmess.jsonnet")
-    parser.add_argument("--model", default="default", help="for long texts and start-up")
+    parser.add_argument("--model", default="default", help="for all tables that name no other")
     parser.add_argument("--book", help="Pride and Prejudice, as plain text")
     parser.add_argument("--corpus", help="a whole corpus, to be read ten times over")
     parser.add_argument("--repeats", type=int, default=2)

@@ -13,13 +13,12 @@ from unittest import mock
 import torch
 
 import coref_components
+from benchmarks.accuracy import word_f1
 from coref_components import Document, names, read_documents
 from coref_components.detokenizing import with_text
 from coref_components.document import Cluster
-from coref_components.metrics.counts import ALL_METRICS, summarize
 from coref_components.prediction import Prediction
-from coref_components.reports.layout import Section, Table, percent
-from coref_components.scoring import count_clusters
+from coref_components.reports.layout import Section, Table
 
 THREADS = 2
 SHORT_WORDS = 10_000
@@ -87,18 +86,12 @@ def _characters(document: Document, clusters: Sequence[Cluster]) -> dict[str, li
     return rows
 
 
-def _f1(gold: Sequence[Document], found: Sequence[Document]) -> str:
-    sides = ([document.clusters or () for document in side] for side in (gold, found))
-    counts = count_clusters(next(sides), next(sides), False)
-    return percent(summarize(counts.sum(dim=0), ALL_METRICS)["conll_f1"])
-
-
 def small_windows(args: Namespace) -> Section:
     torch.set_num_threads(THREADS)
     documents, rows = list(read_documents(args.data)), []
     for size in (8192, 512):
         model = coref_components.load(args.model, overrides={"model.max_window": size})
-        rows.append([str(size), _f1(documents, [r.document for r in model.predict(documents)])])
+        rows.append([str(size), word_f1(documents, model)])
     return Section("Windows", Table(["max_window", "CoNLL F1"], rows))
 
 
