@@ -13,8 +13,9 @@ from coref_components.prediction import Link
 Name = tuple[str, ...]
 
 _MIN_MENTIONS = 8
-# Two names are one entity if this share of the rarer one's mentions links them.
-_ALIAS_SHARE = 0.4
+# Two names are one entity if this share of the rarer one's mentions links them. Less will do
+# if one is part of the other, as a surname is.
+_ALIAS_SHARE, _PART_SHARE = 0.4, 0.1
 
 
 def join_names(words: Sequence[str], links: list[Link]) -> list[Link]:
@@ -84,9 +85,14 @@ def _aliases(names: dict[int, Name], links: list[Link]) -> dict[Name, Name]:
             votes[earlier][names[index]] += 1
     entity_of: dict[Name, Name] = {}
     for name, count in counts.most_common():
-        support: Counter[Name] = Counter()
-        for other in entity_of.keys() & votes[name].keys():
-            support[entity_of[other]] += votes[name][other]
-        best = max(sorted(support), key=support.__getitem__, default=name)
-        entity_of[name] = best if support[best] >= _ALIAS_SHARE * count else name
+        aliases = (
+            entity_of[other]
+            for other, support in votes[name].most_common()
+            if other in entity_of and support >= count * _share_needed(name, other)
+        )
+        entity_of[name] = next(aliases, name)
     return entity_of
+
+
+def _share_needed(name: Name, other: Name) -> float:
+    return _PART_SHARE if set(name) < set(other) or set(other) < set(name) else _ALIAS_SHARE

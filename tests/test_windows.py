@@ -114,3 +114,12 @@ def test_names_that_the_model_keeps_linking_stay_one_entity():
 def test_rare_names_and_capitalised_common_words_are_left_to_the_model():
     words = ["Orla", "she"] * 3 + ["That", "that"] * 10
     assert len(joined(words, [i - i % 2 for i in range(26)])[0]) == 13
+
+
+@pytest.mark.parametrize(("short", "entities"), [(("Voss",), 1), (("Tam",), 2)])
+def test_a_part_of_a_name_needs_fewer_links_to_join_it(short, entities):
+    words = [*("Tamsin", "Voss") * 12, *short * 10]
+    spans = [(2 * i, 2 * i + 1) for i in range(12)] + [(24 + i, 24 + i) for i in range(10)]
+    links = [Link(span, max(i - 1, 0), 0.9, False) for i, span in enumerate(spans)]
+    document = Document.from_sentences("d", [words])
+    assert len(Prediction.from_links(document, join_names(words, links)).clusters) == entities
