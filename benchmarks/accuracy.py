@@ -5,7 +5,6 @@ from argparse import Namespace
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
-from unittest import mock
 
 import torch
 
@@ -31,8 +30,9 @@ def word_f1(documents: Sequence[Document], model: Any, **options: Any) -> str:
     return conll_f1([document.clusters for document in documents], found)
 
 
-def by_threshold(args: Namespace) -> Section:
-    documents, model = list(read_documents(args.data)), coref_components.load(args.model)
+def load_remembering(name: str) -> Any:
+    """A model that encodes each input only once."""
+    model = coref_components.load(name)
     encoder: Any = model._predictor.model.encoder
     encode = encoder.encode
 
@@ -40,11 +40,16 @@ def by_threshold(args: Namespace) -> Section:
     def once(pieces: tuple[int, ...], lengths: tuple[int, ...]) -> torch.Tensor:
         return encode(torch.tensor(pieces, device=model.device), list(lengths))
 
-    with mock.patch.object(encoder, "encode", lambda ids, n: once(tuple(ids.tolist()), tuple(n))):
-        rows = [
-            [f"{score:+}", word_f1(documents, model, threshold=1 / (1 + math.exp(-score)))]
-            for score in THRESHOLDS
-        ]
+    encoder.encode = lambda pieces, lengths: once(tuple(pieces.tolist()), tuple(lengths))
+    return model
+
+
+def by_threshold(args: Namespace) -> Section:
+    documents, model = list(read_documents(args.data)), load_remembering(args.model)
+    rows = [
+        [f"{score:+}", word_f1(documents, model, threshold=1 / (1 + math.exp(-score)))]
+        for score in THRESHOLDS
+    ]
     return Section("Thresholds", Table(["link_threshold", "CoNLL F1"], rows))
 
 

@@ -13,7 +13,7 @@ from unittest import mock
 import torch
 
 import coref_components
-from benchmarks.accuracy import word_f1
+from benchmarks.accuracy import load_remembering, word_f1
 from coref_components import Document, names, read_documents
 from coref_components.detokenizing import with_text
 from coref_components.document import Cluster
@@ -95,24 +95,21 @@ def small_windows(args: Namespace) -> Section:
     return Section("Windows", Table(["max_window", "CoNLL F1"], rows))
 
 
-def dialogue(args: Namespace, turns: int = 50, rounds: int = 8) -> Section:
-    """The same turns again and again, so that only the history differs."""
-    torch.set_num_threads(THREADS)
+def dialogue(args: Namespace, turns: int = 50, rounds: int = 30) -> Section:
+    """The same turns again and again. Only the first round is encoded, so the rest is linking."""
     talk = with_text(next(d for d in read_documents(args.data) if d.genre == "conversation"))
     text, speakers = talk.text or "", talk.speakers or ("",) * len(talk.words)
     said = [
         (text[slice(*talk.char_span((a, b - 1)))], speakers[a]) for a, b in talk.sentence_bounds
     ]
-    stream, medians = coref_components.load(args.model).stream(), []
-    for _ in range(rounds):
+    stream, rows = load_remembering(args.model).stream(), []
+    for done in range(turns, turns * rounds + 1, turns):
         seconds = []
         for turn in said[:turns]:
             start = time.perf_counter()
             stream.add(*turn)
             seconds.append(time.perf_counter() - start)
-        medians.append(statistics.median(seconds))
-    rows = [
-        [f"{n * turns + 1} to {(n + 1) * turns}", f"{1000 * own:.0f}", f"{own / medians[0]:.2f}"]
-        for n, own in enumerate(medians)
-    ]
-    return Section("A dialogue", Table(["turns", "median ms", "÷ the first"], rows))
+        rows.append(
+            [str(done), str(len(stream._store)), f"{1000 * statistics.median(seconds):.0f}"]
+        )
+    return Section("A dialogue", Table(["turns", "stored mentions", "median ms"], rows))
