@@ -7,6 +7,7 @@ import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -61,11 +62,15 @@ def load(loader: Any, model_name: str, folder: str, **options: Any) -> Any:
                 return loader.from_pretrained(
                     model_name, trust_remote_code=False, local_files_only=True, **options
                 )
-            message = "Downloading the encoder %s from Hugging Face; this is needed only once"
-            logger.warning(message, model_name)
+            _announce_download(model_name)
         return loader.from_pretrained(model_name, trust_remote_code=False, **options)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot load the {folder} of {model_name}: {error}") from None
+
+
+@cache
+def _announce_download(model_name: str) -> None:
+    logger.warning("Downloading the encoder %s from Hugging Face, this once", model_name)
 
 
 def keep_copy(component: Any, serialization_dir: str | None, folder: str) -> None:

@@ -3,7 +3,7 @@ import shutil
 import pytest
 import torch
 
-from coref_components import InputError
+from coref_components import InputError, pretrained
 from coref_components.archives import load_predictor
 from coref_components.configs import read_config
 from tests.support import CONFIGS, TINY, batch_of, build, random_document, train
@@ -50,3 +50,14 @@ def test_finetuning_goes_on_with_the_adapters(run, allennlp, tmp_path, monkeypat
     assert before.keys() == after.keys()
     assert all(not before[name].equal(after[name]) for name in before if ".lora_" in name)
     assert predicts_the_fixture(tmp_path / "run" / "model.tar.gz")
+
+
+def test_a_pinned_encoder_s_download_is_announced_once(caplog):
+    class Loader:
+        def from_pretrained(name, local_files_only=False, **options):
+            if local_files_only:
+                raise OSError("not in the cache")
+            return options["revision"]
+
+    assert [pretrained.load(Loader, "a/b", "encoder", revision="c") for _ in "ab"] == ["c", "c"]
+    assert caplog.text.count("Downloading the encoder a/b") == 1

@@ -10,6 +10,8 @@ import torch
 from allennlp.commands.train import train_model
 from allennlp.common import Params
 from allennlp.training import TrainerCallback
+from allennlp.training.learning_rate_schedulers import LearningRateScheduler
+from allennlp.training.optimizers import Optimizer
 
 from coref_components import Document, write_documents
 from coref_components.archives import load_predictor
@@ -170,3 +172,12 @@ def test_finetuning_starts_from_the_archive_and_learns_new_genres(
         str(tmp_path / "run" / "model.tar.gz")
     ).model.vocab.get_token_to_index_vocabulary("genres")
     assert {"news", "bulletin"} <= set(genres)
+
+
+def test_allennlp_s_adafactor_and_schedules_work_though_they_import_late():
+    weights = list(torch.nn.Linear(2, 2).named_parameters())
+    options = {"type": "huggingface_adafactor", "lr": 0.5, "relative_step": False}
+    optimizer = Optimizer.from_params(Params(options), model_parameters=weights)
+    schedule = Params({"type": "constant_with_warmup", "num_warmup_steps": 4})
+    LearningRateScheduler.from_params(schedule, optimizer=optimizer).step()
+    assert optimizer.param_groups[0]["lr"] == 0.125
