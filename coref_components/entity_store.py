@@ -14,7 +14,6 @@ _LATEST = 64
 _UNLINKED = 512
 _RECENT_ENTITIES, _LARGEST_ENTITIES = 128, 64
 _LAST_MENTIONS = 2  # of each entity; and as many again that are no pronouns
-CAPACITY = _LATEST + _UNLINKED + (_RECENT_ENTITIES + _LARGEST_ENTITIES) * (1 + 2 * _LAST_MENTIONS)
 
 _PINNED_SCORE = 1e4
 _CARRIED = ("spans", "vectors", "scores", "segment", "speaker")

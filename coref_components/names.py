@@ -23,9 +23,8 @@ def join_names(words: Sequence[str], links: list[Link]) -> list[Link]:
     names = _recurring_names(words, links)
     entity_of = _aliases(names, links)
     last: dict[Name, int] = {}
-    named: list[bool] = []  # whether a mention's chain reaches a recurring name
     roots: list[int] = []
-    taken: set[int] = set()
+    taken: set[int] = set()  # the roots of clusters that hold a recurring name
     joined = []
     for index, link in enumerate(links):
         antecedent = link.antecedent
@@ -33,11 +32,10 @@ def join_names(words: Sequence[str], links: list[Link]) -> list[Link]:
             entity = entity_of[names[index]]
             if entity in last:
                 antecedent = last[entity]
-            elif antecedent != index and (named[antecedent] or roots[antecedent] in taken):
+            elif antecedent != index and roots[antecedent] in taken:
                 antecedent = index
             last[entity] = index
         roots.append(index if antecedent == index else roots[antecedent])
-        named.append(index in names or (antecedent != index and named[antecedent]))
         if index in names:
             taken.add(roots[index])
         joined.append(link._replace(antecedent=antecedent))
@@ -59,15 +57,15 @@ def _recurring_names(words: Sequence[str], links: list[Link]) -> dict[int, Name]
         if link.antecedent != index
         for member in (index, link.antecedent)
     }
-    candidates = {}
-    for index, link in enumerate(links):
+    found = {}
+    for index in sorted(clustered):
+        link = links[index]
         name = tuple(words[link.span[0] : link.span[1] + 1]) if link.span else ()
         name = name[:-1] if name and name[-1] in POSSESSIVE_ENDINGS else name
         if name and all(word[:1].isupper() for word in name):
             common = all(frequency[word.lower()] >= frequency[word] for word in name)
             if not common and " ".join(name).lower() not in PERSONAL_PRONOUNS:
-                candidates[index] = name
-    found = {index: name for index, name in candidates.items() if index in clustered}
+                found[index] = name
     counts = Counter(found.values())
     return {index: name for index, name in found.items() if counts[name] >= _MIN_MENTIONS}
 

@@ -1,7 +1,6 @@
 """Fetches files, and keeps only those whose hash is right."""
 
 import hashlib
-import os
 import time
 from collections.abc import Sequence
 from http.client import HTTPException
@@ -14,6 +13,7 @@ from tqdm import tqdm
 
 from coref_components.datasets.catalogue import File
 from coref_components.errors import InputError
+from coref_components.formats.files import replacing
 
 GITHUB = "https://raw.githubusercontent.com"
 _PAUSES = (0.5, 2.0)  # seconds before each further attempt
@@ -32,7 +32,8 @@ def download(files: Sequence[File], folder: Path, server: str = GITHUB) -> int:
             data = _fetch(url)
             if hashlib.sha256(data).hexdigest() != file.sha256:
                 raise InputError(f"{url}: the SHA-256 is not the expected one, so it was not kept")
-            _write(data, folder / file.local)
+            with replacing(folder / file.local) as scratch:
+                scratch.write_bytes(data)
     except OSError as error:
         raise InputError(f"{error.filename or folder}: {error.strerror}") from None
     return len(missing)
@@ -61,13 +62,3 @@ def _fetch(url: str) -> bytes:
                     f"{url}: {error}. Finished files are kept; run the command again to go on"
                 ) from None
         time.sleep(pauses.pop(0))
-
-
-def _write(data: bytes, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        scratch.write_bytes(data)
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)

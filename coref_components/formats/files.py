@@ -134,17 +134,27 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 
 def write_text(path: Path, parts: Iterable[str]) -> None:
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with opener(scratch, "wt", encoding="utf-8", newline="\n") as file:
+        with (
+            replacing(path) as scratch,
+            opener(scratch, "wt", encoding="utf-8", newline="\n") as file,
+        ):
             file.writelines(parts)
-        scratch.replace(path)
     except OSError as error:
         raise InputError(f"{path}: cannot write it ({error.strerror})") from None
     except UnicodeEncodeError as error:
         raise InputError(f"{path}: cannot write {error.object.strip()!r:.80} as UTF-8") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file that takes the place of `path` once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        yield scratch
+        scratch.replace(path)
     finally:
         if scratch.exists():
             scratch.unlink()

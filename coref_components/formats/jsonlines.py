@@ -10,10 +10,9 @@ from typing import Any
 from coref_components.document import Document
 from coref_components.errors import InputError, located
 from coref_components.formats import layouts
+from coref_components.formats.layouts import Record
 from coref_components.formats.ontonotes import genre_of
 from coref_components.raw_text import find_offsets, tokenize, tokenize_turns
-
-Record = dict[str, Any]
 
 
 def records(lines: Iterable[str], name: str) -> Iterator[tuple[str, Record]]:
