@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,7 @@ class Study:
     seeds: list[int]
     baseline: str
     test_data: str
+    own_seeds: dict[str, list[int]]  # of the systems that do not take the study's
 
     @classmethod
     def from_file(cls, path: str, overrides: str = "") -> "Study":
@@ -48,9 +50,10 @@ class Study:
             if unknown := set(spec) - {"title", "systems", "seeds", "baseline", "test_data"}:
                 raise InputError(f"a study has no key {min(unknown)!r}")
             systems = _systems(spec.get("systems"))
-            seeds = spec.get("seeds", [1])
-            if not (isinstance(seeds, list) and seeds and all(type(s) is int for s in seeds)):
-                raise InputError("seeds must be a list of whole numbers")
+            seeds = _seeds(spec.get("seeds", [1]))
+            own_seeds = {
+                str(s["name"]): _seeds(s["seeds"]) for s in spec["systems"] if "seeds" in s
+            }
             baseline = spec.get("baseline") or next(iter(systems))
             if baseline not in systems:
                 raise InputError(f"the baseline {baseline!r} is not among the systems")
@@ -58,7 +61,21 @@ class Study:
             if not test_data:
                 raise InputError("there is no data to score on; set COREF_TEST or COREF_DEV")
         title = spec.get("title", Path(path).stem)
-        return cls(title, systems, list(dict.fromkeys(seeds)), baseline, test_data)
+        return cls(title, systems, seeds, baseline, test_data, own_seeds)
+
+    def seeds_of(self, name: str) -> list[int]:
+        return self.own_seeds.get(name, self.seeds)
+
+    def runs(self) -> list[tuple[str, int]]:
+        """Seed by seed, so that an interrupted study has every system equally often."""
+        each = ([(name, seed) for seed in self.seeds_of(name)] for name in self.systems)
+        return [run for turn in zip_longest(*each) for run in turn if run]
+
+
+def _seeds(seeds: Any) -> list[int]:
+    if not (isinstance(seeds, list) and seeds and all(type(seed) is int for seed in seeds)):
+        raise InputError("seeds must be a list of whole numbers")
+    return list(dict.fromkeys(seeds))
 
 
 def _systems(entries: Any) -> dict[str, dict[str, Any]]:
@@ -82,19 +99,17 @@ def run_study(
     clusters_of(documents, "test data")
     fingerprint = hashlib.sha256(ascii(documents).encode()).hexdigest()
     analyses: dict[str, list[dict[str, Any]]] = {name: [] for name in study.systems}
-    # Seed by seed, so that an interrupted study has every system equally often.
-    for seed in study.seeds:
-        for name, config in study.systems.items():
-            run = folder / name / f"seed-{seed}"
-            _train(config | dict.fromkeys(_SEED_KEYS, seed), run, packages)
-            cache = run / "analysis.json"
-            saved = json.loads(cache.read_text()) if cache.exists() else {}
-            if saved.get("data") != fingerprint:
-                predictor = load_predictor(str(run / "model.tar.gz"), cuda_device)
-                result, counts = analyze(predictor, documents, LingMessRouter())
-                saved = result | {"counts": counts.tolist(), "data": fingerprint}
-                write_lines(cache, [json.dumps(saved)])
-            analyses[name].append(saved)
+    for name, seed in study.runs():
+        run = folder / name / f"seed-{seed}"
+        _train(study.systems[name] | dict.fromkeys(_SEED_KEYS, seed), run, packages)
+        cache = run / "analysis.json"
+        saved = json.loads(cache.read_text()) if cache.exists() else {}
+        if saved.get("data") != fingerprint:
+            predictor = load_predictor(str(run / "model.tar.gz"), cuda_device)
+            result, counts = analyze(predictor, documents, LingMessRouter())
+            saved = result | {"counts": counts.tolist(), "data": fingerprint}
+            write_lines(cache, [json.dumps(saved)])
+        analyses[name].append(saved)
     return {
         "title": study.title,
         "seeds": study.seeds,
@@ -102,6 +117,7 @@ def run_study(
         "test_data": study.test_data,
         "systems": {
             name: _summary(runs, None if name == study.baseline else analyses[study.baseline])
+            | {"seeds": study.seeds_of(name)}
             for name, runs in analyses.items()
         },
     }

@@ -24,10 +24,16 @@ def _sections(result: dict[str, Any]) -> Iterator[Section]:
         [name, *(_ratios(system["overall"][key]) for key in keys), spread(system["conll_f1"])]
         for name, system in systems.items()
     ]
+    seeds = len(result["seeds"])
+    others = "".join(
+        f" {name} has {len(system['seeds'])}."
+        for name, system in systems.items()
+        if len(system["seeds"]) != seeds
+    )
     yield Section(
         "Scores",
         Table(["system", *(METRIC_NAMES[key] for key in keys), "CoNLL F1"], rows),
-        f"Mean precision / recall / F1 of {len(result['seeds'])} seed(s) on {result['test_data']}.",
+        f"Mean precision / recall / F1 of {seeds} seed(s) on {result['test_data']}.{others}",
     )
 
     if tests := {

@@ -4,6 +4,8 @@ import pytest
 
 from coref_components.analysis import study as study_module
 from coref_components.analysis.study import Study
+from coref_components.configs import read_config
+from coref_components.errors import InputError
 from tests.formats.test_probes import PROBES
 from tests.support import CONFIGS, TINY, read_jsonl, write_jsonl
 from tests.test_training import Interrupt
@@ -81,6 +83,32 @@ def test_shipped_studies_are_valid(name):
     assert len(study.systems) >= 4 and len(study.seeds) == 5 and study.baseline in ("c2f", "s2e")
 
 
+def test_the_published_studies_differ_from_the_shipped_configs_only_as_stated(monkeypatch):
+    monkeypatch.setenv("COREF_TRAIN", "train")
+    monkeypatch.setenv("COREF_DEV", "dev")
+    systems = Study.from_file(str(CONFIGS / "studies" / "ontogum.jsonnet")).systems
+    (litbank,) = Study.from_file(str(CONFIGS / "studies" / "litbank.jsonnet")).systems.values()
+
+    def shipped(name):
+        return read_config(str(CONFIGS / f"{name}.jsonnet"), "").as_dict(quiet=True)
+
+    assert systems.pop("c2f_distilroberta") == shipped("c2f")
+    monkeypatch.setenv("COREF_ENCODER", "sentence-transformers/all-MiniLM-L6-v2")
+    assert len(systems) == 10 and systems == {name: shipped(name) for name in systems}
+    assert litbank["model"].pop("predict_singletons") and litbank == shipped("c2f")
+
+
+def test_a_system_may_have_its_own_seeds(tmp_path):
+    path = tmp_path / "study.jsonnet"
+    spec = "{seeds: [1, 2], test_data: 't', systems: [{name: 'a', config: {}, seeds: SEEDS}, B]}"
+    spec = spec.replace("B", "{name: 'b', config: {}}")
+    path.write_text(spec.replace("SEEDS", "[7, 8, 7, 9]"))
+    assert Study.from_file(str(path)).runs() == [("a", 7), ("b", 1), ("a", 8), ("b", 2), ("a", 9)]
+    path.write_text(spec.replace("SEEDS", "3"))
+    with pytest.raises(InputError, match=r"study\.jsonnet.*seeds must be a list"):
+        Study.from_file(str(path))
+
+
 def test_a_study_goes_on_after_an_interruption(allennlp, encoder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "corpus.jsonl").write_text(TINY.read_text() * 10)
@@ -117,6 +145,12 @@ def test_a_study_goes_on_after_an_interruption(allennlp, encoder, tmp_path, monk
         aa["conll_f1"]["mean"] - c2f["conll_f1"]["mean"]
     )
     assert len(list((tmp_path / "runs" / "small").glob("report.*"))) == 4
+
+    fewer = systems.replace("name: 'aa'", "name: 'aa', seeds: [2]")
+    (tmp_path / "small.jsonnet").write_text(f"{{seeds: [1, 2], systems: [{fewer}]}}")
+    assert "aa has 1." in allennlp("coref-study", "small.jsonnet")
+    report = json.loads((tmp_path / "runs" / "small" / "report.json").read_text())
+    assert report["systems"]["aa"]["conll_f1"]["runs"] == aa["conll_f1"]["runs"][1:]
 
     monkeypatch.setenv("COREF_TRAIN", str(TINY))
     with pytest.raises(SystemExit, match="another config"):
