@@ -2,14 +2,19 @@
 
 import json
 import sys
+import tempfile
 import time
+from pathlib import Path
 from typing import Any
+from unittest.mock import MagicMock
 
+import datasets
 import spacy
 import torch
-from fastcoref import FCoref, LingMessCoref
+from fastcoref import CorefTrainer, FCoref, LingMessCoref, TrainingArgs
 from fastcoref.coref_models.modeling_fcoref import FCorefModel
 from fastcoref.coref_models.modeling_lingmess import LingMessModel
+from fastcoref.utilities.util import create_clusters, create_mention_to_antecedent
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 CLASSES = {"f-coref": (FCorefModel, FCoref), "lingmess": (LingMessModel, LingMessCoref)}
@@ -93,6 +98,40 @@ def seconds(
             result.get_clusters(as_strings=False)
         times.append(time.perf_counter() - start)
     return times
+
+
+def train(files: dict[str, str], folder: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """Gives the clusters of the best epoch on each split but `train`, in pieces."""
+    torch.set_flush_denormal(True)
+    sys.modules["wandb"] = log = MagicMock()  # the trainer would report to that service
+    datasets.config.HF_DATASETS_CACHE = Path(tempfile.mkdtemp(dir=folder))
+    args = TrainingArgs(output_dir=folder, cache_dir=None, device="cpu", **settings)
+    trainer = CorefTrainer(args, files["train"], files["dev"], files.get("test"), spacy.blank("en"))
+    args.eval_steps = sum(1 for _ in trainer.train_sampler)
+    start = time.process_time()
+    trainer.train()
+    reports = [call.args[0] for call in log.log.call_args_list]
+    result: dict[str, Any] = {
+        "minutes": (time.process_time() - start) / 60,
+        "epochs": [round(100 * report["f1"], 1) for report in reports if "f1" in report],
+    }
+    model = FCorefModel.from_pretrained(Path(folder, "model")).eval()
+    for split in files.keys() - {"train"}:
+        dataset = getattr(trainer, f"{split}_dataset")
+        result[split] = [_clusters(model, trainer.collator([document])) for document in dataset]
+    return result
+
+
+@torch.no_grad()
+def _clusters(model: Any, batch: dict[str, Any]) -> dict[str, Any]:
+    """fastcoref's `predict` takes no speakers, and its trainer returns no clusters."""
+    starts, ends, _, scores = (part.numpy() for part in model(batch, return_all_outputs=True))
+    clusters = create_clusters(create_mention_to_antecedent(starts, ends, scores)[1])
+    words = batch["new_token_map"][0]  # None for a speaker's marker
+    return {
+        "clusters": [[(int(a), int(b)) for a, b in cluster] for cluster in clusters],
+        "word_of": [None if token is None else words[token] for token in batch["subtoken_map"][0]],
+    }
 
 
 if __name__ == "__main__":

@@ -37,3 +37,15 @@ def call_peer(function: str, **arguments: Any) -> Any:
     if result.returncode:
         raise SystemExit(f"fastcoref failed:\n{result.stderr[-3000:]}")
     return json.loads(result.stdout.splitlines()[-1])
+
+
+def in_words(theirs: dict[str, Any]) -> set[frozenset]:
+    """Their clusters as ours are output: no span on a special piece, and each word span once."""
+    owner: dict[tuple, int] = {}
+    spans = sorted((span, n) for n, cluster in enumerate(theirs["clusters"]) for span in cluster)
+    for (start, end), number in spans:
+        words = (theirs["word_of"][start], theirs["word_of"][end])
+        if None not in words:
+            owner.setdefault(words, number)
+    clusters = (frozenset(s for s in owner if owner[s] == number) for number in set(owner.values()))
+    return {cluster for cluster in clusters if len(cluster) > 1}

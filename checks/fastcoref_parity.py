@@ -14,7 +14,7 @@ from typing import Any
 
 import torch
 
-from benchmarks.peer import call_peer
+from benchmarks.peer import call_peer, in_words
 from coref_components import Document, read_documents
 from coref_components.archives import load_predictor
 from coref_components.importers import fastcoref
@@ -39,18 +39,6 @@ SEEDED: dict[str, dict[str, Any]] = {
         "shape": LONGFORMER,
     },
 }
-
-
-def in_words(theirs: dict[str, Any]) -> set[frozenset]:
-    """Their clusters as ours are output: no span on a special piece, and each word span once."""
-    owner: dict[tuple, int] = {}
-    spans = sorted((span, n) for n, cluster in enumerate(theirs["clusters"]) for span in cluster)
-    for (start, end), number in spans:
-        words = (theirs["word_of"][start], theirs["word_of"][end])
-        if None not in words:
-            owner.setdefault(words, number)
-    clusters = (frozenset(s for s in owner if owner[s] == number) for number in set(owner.values()))
-    return {cluster for cluster in clusters if len(cluster) > 1}
 
 
 @torch.no_grad()
