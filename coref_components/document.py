@@ -137,6 +137,11 @@ class Document:
         return offsets
 
 
+def as_lists(clusters: Iterable[Iterable[Span]]) -> list[list[list[int]]]:
+    """As they come back from JSON."""
+    return [list(map(list, cluster)) for cluster in clusters]
+
+
 def merge_overlapping(clusters: Iterable[Cluster]) -> list[Cluster]:
     """Joins clusters that share a mention."""
     owners: dict[Span, set[Span]] = {}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from coref_components.document import Cluster, Document, Span
+from coref_components.document import Cluster, Document, Span, as_lists
 
 
 class Link(NamedTuple):
@@ -66,10 +66,8 @@ class Prediction:
             "doc_key": document.id,
             "document": list(document.words),
             "sentences": document.sentences,
-            "clusters": [[list(span) for span in cluster] for cluster in self.clusters],
+            "clusters": as_lists(self.clusters),
         }
         if document.text is not None:
-            record["char_clusters"] = [
-                [list(document.char_span(span)) for span in cluster] for cluster in self.clusters
-            ]
+            record["char_clusters"] = as_lists(map(document.char_span, c) for c in self.clusters)
         return record

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from coref_components.detokenizing import with_text
-from coref_components.document import Document, Span
+from coref_components.document import Document, Span, as_lists
 from coref_components.errors import InputError
 from coref_components.prediction import Prediction
 from coref_components.resolving import Replacement, apply_replacements, find_replacements
@@ -65,9 +65,9 @@ class Result:
             "text": self.text,
             "resolved_text": self.resolved_text,
             "entities": [[mention.to_json() for mention in cluster] for cluster in self.clusters],
-            "char_clusters": [list(map(list, cluster)) for cluster in self.char_clusters],
+            "char_clusters": as_lists(self.char_clusters),
             "sentences": self.document.sentences,
-            "clusters": [list(map(list, cluster)) for cluster in self.document.clusters or ()],
+            "clusters": as_lists(self.document.clusters or ()),
         }
 
     def to_html(self, gold: Document | Iterable[Iterable[Sequence[int]]] | None = None) -> str:

@@ -11,6 +11,7 @@ from allennlp.models.archival import archive_model, get_weights_path
 
 from coref_components import pretrained
 from coref_components.errors import InputError
+from coref_components.formats.files import replacing
 from coref_components.templates import find_archive
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -40,9 +41,8 @@ def copy_archive(name: str, target: Path) -> None:
     with loadable(name) as source:
         if target.exists() and target.samefile(source):
             return
-        partial = target.with_name(f".{target.name}.tmp")
-        if Path(source).is_file():
-            shutil.copyfile(source, partial)
-        else:
-            archive_model(source, Path(get_weights_path(source)).name, archive_path=partial)
-        partial.replace(target)
+        with replacing(target) as scratch:
+            if Path(source).is_file():
+                shutil.copyfile(source, scratch)
+            else:
+                archive_model(source, Path(get_weights_path(source)).name, archive_path=scratch)

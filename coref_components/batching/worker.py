@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from coref_components.batching.shards import Item, Shard
-from coref_components.document import Document
+from coref_components.document import Document, as_lists
 from coref_components.errors import InputError
 from coref_components.formats import jsonlines
 from coref_components.results import Result
@@ -81,13 +81,12 @@ class Worker:
 
     def _joined(self, record: dict[str, Any], given: Document, result: Result) -> dict[str, Any]:
         """A field of the record that has a new field's name stays, with `input_` before it."""
-        clusters = result.document.clusters or ()
         new: dict[str, Any] = {
             "sentences": given.sentences,
-            "clusters": [list(map(list, cluster)) for cluster in clusters],
+            "clusters": as_lists(result.document.clusters or ()),
         }
         if given.text is not None:
-            new["char_clusters"] = [list(map(list, cluster)) for cluster in result.char_clusters]
+            new["char_clusters"] = as_lists(result.char_clusters)
         if self._settings.resolved_text:
             new["resolved_text"] = result.resolved_text
         joined = dict(record)

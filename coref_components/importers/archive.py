@@ -19,6 +19,7 @@ from transformers.initialization import no_init_weights
 from coref_components import pretrained
 from coref_components.data.fields import GENRES
 from coref_components.errors import InputError, located
+from coref_components.formats.files import replacing
 from coref_components.model import CorefModel  # noqa: F401 (registers the model)
 from coref_components.weights import load_strictly
 
@@ -72,10 +73,8 @@ class Imported:
 def write_archive(imported: Imported, target: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_folder(imported, Path(folder))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{target.name}.tmp")
-        archive_model(folder, archive_path=partial)
-        partial.replace(target)
+        with replacing(target) as scratch:
+            archive_model(folder, archive_path=scratch)
 
 
 def write_folder(imported: Imported, folder: Path) -> None:
