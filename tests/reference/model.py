@@ -204,11 +204,16 @@ class PlainModel:
             self.mlp(f"scorer.endpoints.{side}", part)[:, own]
             for side, part in zip(("start", "end"), inputs, strict=True)
         ]
-        weight = self.weights[f"{form}.weight"].view(2, size, 2, size)
-        bias = self.weights[f"{form}.bias"].view(2, size)
+        weight = self.weights[f"{form}.weight"][: 2 * size].view(2, size, 2, size)
+        bias = self.weights[f"{form}.bias"][: 2 * size].view(2, size)
         # Each of the four terms takes half of the bias that its side of y has in all.
         terms = [(a[u] @ weight[v, :, u].T + bias[v] / 2) @ a[v].T for u in (0, 1) for v in (0, 1)]
-        return sum(terms) / (math.sqrt(2 * size) if self.option("scorer", "scaled") else 1)
+        scores = sum(terms) / (math.sqrt(2 * size) if self.option("scorer", "scaled") else 1)
+        if not self.option("scorer", "distance"):
+            return scores
+        by_bucket = self.linear(form, torch.cat(a, 1))[:, 2 * size :]
+        x = torch.arange(len(g))[:, None]
+        return scores + by_bucket[x, buckets(x - x.T)]
 
     def fine(self, g, candidates):
         """The shared scores [k, k], and those of each expert."""

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from coref_components.modules.scorers.base import AntecedentScorer, ChunkedScorer
-from coref_components.nn.layers import Projection, linear
+from coref_components.nn.layers import BUCKETS, Projection, bucket, linear
 from coref_components.structures import Mentions, Pairs
 
 _ROWS_PER_BLOCK = {"cpu": 512}
@@ -33,10 +33,19 @@ class _Endpoints(nn.Module):
 
 
 def _products(
-    form: nn.Module, z: Tensor, rows: Tensor, antecedents: Tensor, columns: slice
+    form: nn.Module, scale: float, z: Tensor, rows: Tensor, antecedents: Tensor, columns: slice
 ) -> Tensor:
     """[R, c]: rows against a range of columns, so that no [R, c, 2F] tensor is gathered."""
-    return (form(z.index_select(0, rows)) @ z[columns].T).gather(1, antecedents - columns.start)
+    left, by_distance = form(z.index_select(0, rows)).tensor_split([z.shape[1]], dim=1)
+    scores = (left @ z[columns].T).gather(1, antecedents - columns.start) * scale
+    if by_distance.shape[1]:  # [R, BUCKETS]
+        scores = scores + by_distance.gather(1, bucket(rows[:, None] - antecedents))
+    return scores
+
+
+@torch.no_grad()
+def _add_identity(form: Any, multiple: float) -> None:
+    form.weight.diagonal().add_(multiple)
 
 
 def _chunk_size(pairs: Pairs) -> int:
@@ -47,7 +56,9 @@ def _chunk_size(pairs: Pairs) -> int:
 class BilinearScorer(AntecedentScorer):
     """Four bilinear terms between starts and ends, as one product. Registered as `bilinear`.
 
-    `scaled` divides the score by the root of its width.
+    `scaled` divides the score by the root of its width. `identity_init` adds that multiple of the
+    identity to the first weights, so that like spans score high before any training.
+    With `distance`, a mention also gives a score to each bucket of distance from its antecedent.
     """
 
     def __init__(
@@ -56,6 +67,8 @@ class BilinearScorer(AntecedentScorer):
         *,
         hidden_size: int = 3072,
         scaled: bool = False,
+        identity_init: float = 0.0,
+        distance: bool = False,
         layer_norm_eps: float = 1e-5,
         dropout: float = 0.3,
     ) -> None:
@@ -64,7 +77,9 @@ class BilinearScorer(AntecedentScorer):
         self.scale = (2 * hidden_size) ** -0.5 if scaled else 1.0
         self.endpoint_options = (endpoint_slices, dropout, layer_norm_eps)
         self.endpoints = _Endpoints(endpoint_slices, hidden_size, 1, dropout, layer_norm_eps)
-        self.form = linear(2 * hidden_size, 2 * hidden_size)
+        self.identity_init = identity_init
+        self.form = linear(2 * hidden_size, 2 * hidden_size + distance * BUCKETS)
+        _add_identity(self.form, identity_init)
 
     def prepare(self, mentions: Mentions) -> Tensor:
         return self.endpoints(mentions.vectors)[0]
@@ -73,7 +88,7 @@ class BilinearScorer(AntecedentScorer):
         return _chunk_size(pairs)
 
     def forward(self, z: Tensor, pairs: Pairs) -> Tensor:
-        return _products(self.form, z, pairs.rows, pairs.antecedents, pairs.columns) * self.scale
+        return _products(self.form, self.scale, z, pairs.rows, pairs.antecedents, pairs.columns)
 
     @classmethod
     def with_experts(cls, factory: Callable[[], Any], count: int) -> ChunkedScorer:
@@ -91,10 +106,13 @@ class TiedExperts(ChunkedScorer):
         size, (slices, dropout, eps) = template.size, template.endpoint_options
         self._scale = template.scale
         self.endpoints = _Endpoints(slices, size, count + 1, dropout, eps)
-        self.forms = nn.ModuleList(linear(2 * size, 2 * size) for _ in range(count + 1))
+        outputs = template.form.out_features
+        self.forms = nn.ModuleList(linear(2 * size, outputs) for _ in range(count + 1))
         if self._scale == 1:
             for parameter in self.forms.parameters():
                 nn.init.uniform_(parameter, -1 / size, 1 / size)
+        for form in self.forms:
+            _add_identity(form, template.identity_init)
 
     def prepare(self, mentions: Mentions) -> list[Tensor]:
         return self.endpoints(mentions.vectors)
@@ -103,13 +121,16 @@ class TiedExperts(ChunkedScorer):
         return _chunk_size(pairs)
 
     def forward(self, z: list[Tensor], pairs: Pairs) -> tuple[Tensor, Tensor]:
-        shared = _products(self.forms[-1], z[-1], pairs.rows, pairs.antecedents, pairs.columns)
+        def scores(index: int, rows: Tensor, antecedents: Tensor) -> Tensor:
+            form = self.forms[index]
+            return _products(form, self._scale, z[index], rows, antecedents, pairs.columns)
+
+        shared = scores(-1, pairs.rows, pairs.antecedents)
         routed = torch.zeros_like(shared)
         for category in range(len(self.forms) - 1):
             own = pairs.mask & (pairs.category == category)
             # The projection is the cost, and only rows with such a candidate need it.
             needy = own.any(dim=1).nonzero().squeeze(1)
-            rows, antecedents = pairs.rows[needy], pairs.antecedents[needy]
-            scores = _products(self.forms[category], z[category], rows, antecedents, pairs.columns)
-            routed = routed.index_add(0, needy, scores * own[needy])
-        return shared * self._scale, routed * self._scale
+            found = scores(category, pairs.rows[needy], pairs.antecedents[needy])
+            routed = routed.index_add(0, needy, found * own[needy])
+        return shared, routed
