@@ -1,6 +1,7 @@
 """The half that runs in fastcoref's environment. It cannot import coref_components."""
 
 import json
+import logging
 import sys
 import tempfile
 import time
@@ -104,6 +105,7 @@ def train(files: dict[str, str], folder: str, settings: dict[str, Any]) -> dict[
     """Gives the clusters of the best epoch on each split but `train`, in pieces."""
     torch.set_flush_denormal(True)
     sys.modules["wandb"] = log = MagicMock()  # the trainer would report to that service
+    logging.getLogger("fastcoref").addHandler(logging.FileHandler(Path(folder, "train.log")))
     datasets.config.HF_DATASETS_CACHE = Path(tempfile.mkdtemp(dir=folder))
     args = TrainingArgs(output_dir=folder, cache_dir=None, device="cpu", **settings)
     trainer = CorefTrainer(args, files["train"], files["dev"], files.get("test"), spacy.blank("en"))

@@ -2,7 +2,7 @@
 
     python -m benchmarks.peer_training TRAIN DEV FOLDER [--test TEST]
 
-It writes FOLDER/dev.jsonl and test.jsonl, for `coref-compare`.
+It writes FOLDER/dev.jsonl and test.jsonl, for `coref-compare`, and its progress to train.log.
 """
 
 import argparse
