@@ -1,4 +1,4 @@
-// LitBank marks singletons, so they are predicted and scored. docs/results.md shows how to get a fold.
+// LitBank marks singletons, so they are predicted and scored.
 (import 'study.libsonnet') + {
   title: 'LitBank, with singletons',
   seeds: [1],
