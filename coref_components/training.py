@@ -118,10 +118,12 @@ class Recovery(TrainerCallback):
 
     def on_start(self, trainer: Any, is_primary: bool = True, **kwargs: Any) -> None:
         self._reseed(trainer)
+        best = Path(self.serialization_dir, "best.th")
+        if stored := trainer._best_model_filename:  # the folder may have moved since
+            trainer._best_model_filename = str(best.with_name(Path(stored).name))
         # AllenNLP writes best.th after the epoch's checkpoint, and a kill may have come between.
         at_epoch_end = self._steps and not trainer._start_after_batches_in_epoch_completed
         if is_primary and at_epoch_end and trainer._metric_tracker.is_best_so_far():
-            best = Path(self.serialization_dir, "best.th")
             best.unlink(missing_ok=True)
             torch.save(trainer.model.state_dict(), best)
 

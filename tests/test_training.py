@@ -79,6 +79,18 @@ def test_recovery_repeats_an_unbroken_run(encoder, tmp_path, monkeypatch):
         torch.testing.assert_close(recovered, whole, rtol=0, atol=0)
 
 
+def test_a_moved_run_recovers_with_its_own_best_weights(encoder, tmp_path):
+    # Asking for the highest loss makes an earlier epoch the best.
+    options = {"trainer.num_epochs": 3, "trainer.validation_metric": "+loss"}
+    train("c2f.jsonnet", tmp_path / "run", encoder, options, repeats=2)
+    moved = (tmp_path / "run").rename(tmp_path / "moved")
+    best = read_weights(moved / "best.th")
+    (moved / "model.tar.gz").unlink()
+    model = train_model(Params.from_file(moved / "config.json"), moved, recover=True)
+    assert (moved / "model.tar.gz").exists()
+    torch.testing.assert_close(dict(model.state_dict()), dict(best), rtol=0, atol=0)
+
+
 @pytest.mark.parametrize("config", ["cm.jsonnet", "lingmess.jsonnet"])
 def test_odd_documents_train(config, encoder, tmp_path):
     documents = [
