@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from allennlp import _compat
+from huggingface_hub import try_to_load_from_cache
 
 from coref_components.errors import InputError
 from coref_components.templates import find_archive
@@ -57,11 +58,14 @@ def load(loader: Any, model_name: str, folder: str, **options: Any) -> Any:
                 if not path.is_dir():
                     raise OSError(f"the archive has no {folder} folder")
                 return loader.from_pretrained(path, trust_remote_code=False, **options)
-        if options.get("revision"):  # what is pinned never changes, so a cached copy will do
-            with suppress(OSError, ValueError):
-                return loader.from_pretrained(
-                    model_name, trust_remote_code=False, local_files_only=True, **options
-                )
+        if options.get("revision") and not os.path.isdir(model_name):
+            # What is pinned never changes, so a cached copy will do. It is loaded as a folder,
+            # since AutoModel asks the hub for adapters even with `local_files_only`.
+            cached = try_to_load_from_cache(model_name, "config.json", revision=options["revision"])
+            if isinstance(cached, str):
+                with suppress(OSError, ValueError):  # the weights may not be there yet
+                    snapshot = Path(cached).parent
+                    return loader.from_pretrained(snapshot, trust_remote_code=False, **options)
             _announce_download(model_name)
         return loader.from_pretrained(model_name, trust_remote_code=False, **options)
     except (OSError, ValueError) as error:

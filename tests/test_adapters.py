@@ -1,15 +1,20 @@
 import shutil
+import socket
 
 import pytest
 import torch
+from huggingface_hub import constants
+from transformers import AutoModel
 
 from coref_components import InputError, pretrained
 from coref_components.archives import load_predictor
 from coref_components.configs import read_config
+from coref_components.modules.encoder import Encoder
 from tests.support import CONFIGS, TINY, batch_of, build, random_document, train
 from tests.test_archives import predicts_the_fixture
 
 ONE_LAYER = {"model.encoder.frozen_layers": 0}
+PIN = "c" * 40
 
 
 @pytest.fixture(scope="module")
@@ -52,12 +57,28 @@ def test_finetuning_goes_on_with_the_adapters(run, allennlp, tmp_path, monkeypat
     assert predicts_the_fixture(tmp_path / "run" / "model.tar.gz")
 
 
-def test_a_pinned_encoder_s_download_is_announced_once(caplog):
-    class Loader:
-        def from_pretrained(name, local_files_only=False, **options):
-            if local_files_only:
-                raise OSError("not in the cache")
-            return options["revision"]
+@pytest.fixture
+def snapshot(encoder, tmp_path, monkeypatch):
+    """The encoder as the hub's cache holds `a/b` at PIN."""
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    pretrained._announce_download.cache_clear()
+    return shutil.copytree(encoder, tmp_path / "models--a--b" / "snapshots" / PIN)
 
-    assert [pretrained.load(Loader, "a/b", "encoder", revision="c") for _ in "ab"] == ["c", "c"]
+
+def test_a_cached_pinned_encoder_loads_without_the_network(snapshot, monkeypatch, caplog):
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *args, **_: pytest.fail(f"asked for {args}"))
+    loaded = Encoder("a/b", revision=PIN, serialization_dir=str(snapshot / "run"))
+    torch.testing.assert_close(loaded.state_dict(), Encoder(str(snapshot)).state_dict())
+    assert "Downloading" not in caplog.text
+    assert "snapshots" not in (snapshot / "run" / "encoder" / "config.json").read_text()
+
+
+@pytest.mark.parametrize("missing", ["config.json", "model.safetensors"])
+def test_a_pinned_encoder_s_download_is_announced_once(missing, snapshot, caplog):
+    class Loader:
+        def from_pretrained(name, **options):
+            return options["revision"] if name == "a/b" else AutoModel.from_pretrained(name)
+
+    (snapshot / missing).unlink()
+    assert [pretrained.load(Loader, "a/b", "encoder", revision=PIN) for _ in "ab"] == [PIN, PIN]
     assert caplog.text.count("Downloading the encoder a/b") == 1
