@@ -106,7 +106,8 @@ def train(files: dict[str, str], folder: str, settings: dict[str, Any]) -> dict[
     torch.set_flush_denormal(True)
     sys.modules["wandb"] = log = MagicMock()  # the trainer would report to that service
     logging.getLogger("fastcoref").addHandler(logging.FileHandler(Path(folder, "train.log")))
-    datasets.config.HF_DATASETS_CACHE = Path(tempfile.mkdtemp(dir=folder))
+    cache = tempfile.TemporaryDirectory()  # its cache goes by file name, and would be stale
+    datasets.config.HF_DATASETS_CACHE = Path(cache.name)
     args = TrainingArgs(output_dir=folder, cache_dir=None, device="cpu", **settings)
     trainer = CorefTrainer(args, files["train"], files["dev"], files.get("test"), spacy.blank("en"))
     args.eval_steps = sum(1 for _ in trainer.train_sampler)
@@ -121,6 +122,7 @@ def train(files: dict[str, str], folder: str, settings: dict[str, Any]) -> dict[
     for split in files.keys() - {"train"}:
         dataset = getattr(trainer, f"{split}_dataset")
         result[split] = [_clusters(model, trainer.collator([document])) for document in dataset]
+    cache.cleanup()
     return result
 
 
