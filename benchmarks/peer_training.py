@@ -19,14 +19,19 @@ from coref_components.formats.files import write_lines
 # Fields of fastcoref's TrainingArgs. Its defaults assume a large corpus.
 SETTINGS = {
     "model_name_or_path": "sentence-transformers/all-MiniLM-L6-v2",
-    "epochs": 4,
+    "epochs": 3,  # as long as four of ours
     "max_tokens_in_batch": 1,  # one document a step
-    "max_segment_len": 512,
+    "max_segment_len": 256,
     "learning_rate": 2e-4,
     "head_learning_rate": 5e-4,
-    "ffnn_size": 256,
+    "ffnn_size": 128,
+    # With no mention loss, it learns only from the gold pairs that its pruning keeps by chance.
+    # At its defaults of 30 and 0.4 those are too few, and it learns to link nothing.
+    "max_span_length": 6,
+    "top_lambda": 2.0,
     "dropout_prob": 0.1,
     "seed": 1,
+    "logging_steps": 60,
 }
 
 
