@@ -109,6 +109,7 @@ def train(files: dict[str, str], folder: str, settings: dict[str, Any]) -> dict[
     cache = tempfile.TemporaryDirectory()  # its cache goes by file name, and would be stale
     datasets.config.HF_DATASETS_CACHE = Path(cache.name)
     args = TrainingArgs(output_dir=folder, cache_dir=None, device="cpu", **settings)
+    torch.manual_seed(args.seed)  # the trainer seeds only after it has drawn the head
     trainer = CorefTrainer(args, files["train"], files["dev"], files.get("test"), spacy.blank("en"))
     args.eval_steps = sum(1 for _ in trainer.train_sampler)
     start = time.process_time()
