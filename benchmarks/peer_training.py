@@ -19,7 +19,7 @@ from coref_components.formats.files import write_lines
 # Fields of fastcoref's TrainingArgs. Its defaults assume a large corpus.
 SETTINGS = {
     "model_name_or_path": "sentence-transformers/all-MiniLM-L6-v2",
-    "epochs": 3,  # as long as four of ours
+    "epochs": 4,  # as many as ours; three take about as long as ours
     "max_tokens_in_batch": 1,  # one document a step
     "max_segment_len": 256,
     "learning_rate": 2e-4,
