@@ -18,7 +18,7 @@ from benchmarks import (
     training,
 )
 from coref_components.reports import plain
-from coref_components.reports.layout import Report
+from coref_components.reports.elements import Report
 
 # Each table, with the options that it needs.
 TABLES = {

@@ -10,10 +10,10 @@ import torch
 
 import coref_components
 from coref_components import Document, read_documents
-from coref_components.detokenizing import with_text
+from coref_components.metrics.corpus_scores import count_clusters
 from coref_components.metrics.counts import ALL_METRICS, summarize
-from coref_components.reports.layout import Section, Table, percent
-from coref_components.scoring import count_clusters
+from coref_components.reports.elements import Section, Table, percent
+from coref_components.text.detokenize import with_text
 
 THRESHOLDS = (-1.5, -1.0, -0.5, 0.0, 0.5, 1.0)
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from benchmarks.peer import call_peer, peer_python
 from benchmarks.throughput import SYSTEMS
 from coref_components import read_documents, write_documents
-from coref_components.reports.layout import Section, Table
-from coref_components.templates import SAMPLE
+from coref_components.common.paths import SAMPLE
+from coref_components.reports.elements import Section, Table
 
 ALLENNLP = Path(sys.executable).with_name("allennlp")
 TEXT = "Sarah opened the window because she was hot."

@@ -6,9 +6,9 @@ from argparse import Namespace
 from typing import Any
 
 from coref_components import read_documents
-from coref_components.benchmarking import benchmark, open_model
-from coref_components.reports.layout import Section, Table
-from coref_components.templates import TEMPLATES
+from coref_components.analysis.speed import benchmark, open_model
+from coref_components.common.paths import TEMPLATES
+from coref_components.reports.elements import Section, Table
 
 BERT, ROBERTA = "google-bert/bert-base-cased", "FacebookAI/roberta-base"
 # name: config, encoder, overrides, target

@@ -14,11 +14,12 @@ import torch
 
 import coref_components
 from benchmarks.accuracy import load_remembering, word_f1
-from coref_components import Document, names, read_documents
-from coref_components.detokenizing import with_text
+from coref_components import Document, read_documents
 from coref_components.document import Cluster
+from coref_components.model import recurring_names
 from coref_components.prediction import Prediction
-from coref_components.reports.layout import Section, Table
+from coref_components.reports.elements import Section, Table
+from coref_components.text.detokenize import with_text
 
 THREADS = 2
 SHORT_WORDS = 10_000
@@ -43,7 +44,9 @@ def book(args: Namespace) -> Section:
     model, text = coref_components.load(args.model), Path(args.book).read_text(encoding="utf-8")
     model.predict("A warm-up.")
     rates = []
-    with mock.patch.object(names, "join_names", wraps=names.join_names) as joining:
+    with mock.patch.object(
+        recurring_names, "join_names", wraps=recurring_names.join_names
+    ) as joining:
         for part in (" ".join(text.split(" ")[:SHORT_WORDS]), text):
             start = time.perf_counter()
             document = model.predict(part).document

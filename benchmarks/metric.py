@@ -11,10 +11,10 @@ from pathlib import Path
 import torch
 
 from coref_components import CorefScores, Document, read_documents, write_documents
-from coref_components.archives import load_predictor
-from coref_components.benchmarking import best_times
+from coref_components.analysis.speed import best_times
+from coref_components.archives.opening import load_predictor
 from coref_components.metrics.contingency import mention_table
-from coref_components.reports.layout import Section, Table
+from coref_components.reports.elements import Section, Table
 
 WORDS = 100_000
 

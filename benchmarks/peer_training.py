@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.accuracy import conll_f1
 from benchmarks.peer import call_peer, in_words
 from coref_components import Document, read_documents, write_documents
-from coref_components.formats.files import write_lines
+from coref_components.common.files import write_lines
 
 # Fields of fastcoref's TrainingArgs. Its defaults assume a large corpus.
 SETTINGS = {

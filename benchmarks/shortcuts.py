@@ -7,10 +7,10 @@ from typing import Any
 from benchmarks.heads import measure
 from benchmarks.throughput import FAST
 from coref_components import read_documents
-from coref_components.archives import load_predictor
+from coref_components.archives.opening import load_predictor
+from coref_components.metrics.corpus_scores import clusters_of, count_clusters
 from coref_components.metrics.counts import conll_f1
-from coref_components.reports.layout import Section, Table, percent
-from coref_components.scoring import clusters_of, count_clusters
+from coref_components.reports.elements import Section, Table, percent
 
 MIN_SCORE = {"model.antecedent_pruner.min_score": 0}
 SETTINGS: dict[str, dict[str, Any]] = {

@@ -12,10 +12,10 @@ from nltk.tokenize.treebank import TreebankWordDetokenizer
 
 from benchmarks.peer import call_peer
 from coref_components import read_documents
-from coref_components.archives import load_predictor
+from coref_components.archives.opening import load_predictor
 from coref_components.importers import fastcoref
-from coref_components.importers.archive import write_archive
-from coref_components.reports.layout import Section, Table
+from coref_components.importers.base import write_archive
+from coref_components.reports.elements import Section, Table
 
 THREADS = 2
 # fastcoref's default batch, and a smaller one, which pads less and suits a CPU better.

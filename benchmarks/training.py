@@ -6,9 +6,10 @@ from functools import partial
 import torch
 
 from benchmarks.heads import paper_config
-from coref_components import benchmarking, read_documents
-from coref_components.configs import read_config
-from coref_components.reports.layout import Section, Table
+from coref_components import read_documents
+from coref_components.analysis import speed
+from coref_components.archives.configs import read_config
+from coref_components.reports.elements import Section, Table
 from tests.reference.model import PlainModel
 
 PIECES = 1536  # the paper's three segments
@@ -16,11 +17,11 @@ PIECES = 1536  # the paper's three segments
 
 def _row(name: str, args: Namespace) -> list[str]:
     path, overrides = paper_config(name)
-    predictor, _ = benchmarking.open_model(path, -1, overrides)
+    predictor, _ = speed.open_model(path, -1, overrides)
     model, cpu = predictor.model, torch.device("cpu")
-    document = benchmarking.document_of(PIECES, list(read_documents(args.data)), predictor.reader)
+    document = speed.document_of(PIECES, list(read_documents(args.data)), predictor.reader)
     batch = model.collate([predictor.reader.text_to_instance(document)])
-    benchmarking.shift_scores(model, batch)
+    speed.shift_scores(model, batch)
     plain = PlainModel(model, read_config(path, overrides).as_dict(quiet=True)["model"])
     losses = {
         "encoder": lambda: model.encoder(batch, model.max_span_width).vectors.sum(),
@@ -30,11 +31,11 @@ def _row(name: str, args: Namespace) -> list[str]:
     seconds: dict[str, float] = {}
 
     def timed_step(key: str) -> None:
-        step = benchmarking.training_step(model, losses[key])
-        seconds.update(benchmarking.best_times({key: step}, 1, cpu))
+        step = speed.training_step(model, losses[key])
+        seconds.update(speed.best_times({key: step}, 1, cpu))
 
     # A step takes minutes, so one run gives both its time and its memory.
-    peaks = {key: benchmarking.peak_megabytes(partial(timed_step, key), cpu) for key in losses}
+    peaks = {key: speed.peak_megabytes(partial(timed_step, key), cpu) for key in losses}
     above = {key: peak - peaks["encoder"] for key, peak in peaks.items()}
     return [
         name,

@@ -9,7 +9,7 @@ import sys
 import tarfile
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any, Union
@@ -27,6 +27,8 @@ CONFIG_DEFAULTS = dict.fromkeys(
 # With these folders an archive loads without a network, whatever its config says.
 ALWAYS_ARCHIVED = ("encoder", "tokenizer")
 MAX_ARCHIVE_BYTES, MAX_ARCHIVE_MEMBERS = 32 << 30, 10_000
+# A package adds a function here to give names to its files. It returns any other name unchanged.
+PATH_RESOLVERS: list[Callable[[str], str]] = []
 
 _REFUSED_KEYS = ("serialization_dir", "_pretrained", "trust_remote_code")
 _DISTRUST = ContextVar("distrust", default=False)
@@ -178,11 +180,12 @@ def cached_path(
     extract_archive: bool = False,
     force_extract: bool = False,
 ) -> Path:
-    from coref_components.templates import find_archive
-
     if "://" in str(url_or_filename):
         raise ValueError(f"{url_or_filename}: only local paths are read; download the file first")
-    path = Path(find_archive(str(url_or_filename))).expanduser()
+    name = str(url_or_filename)
+    for resolve in PATH_RESOLVERS:
+        name = resolve(name)
+    path = Path(name).expanduser()
     if not path.exists():
         raise FileNotFoundError(f"file {path} not found")
     if not (extract_archive and path.is_file() and tarfile.is_tarfile(path)):

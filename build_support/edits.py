@@ -136,10 +136,12 @@ _CHECKPOINTS = [
 ]
 
 _COMMAND_LINE = [
+    # `python -m allennlp` runs whatever is installed as the `allennlp` script.
     Edit(
         "__main__.py",
         '"__main__":\n    run()',
-        '"__main__":\n    from coref_components.commands.launcher import main\n\n    main()',
+        '"__main__":\n    from importlib.metadata import entry_points\n\n'
+        '    entry_points(group="console_scripts")["allennlp"].load()()',
     ),
     # Jsonnet has no default for an unset variable.
     Edit(

@@ -10,8 +10,8 @@ import tarfile
 from pathlib import Path
 from typing import Any
 
-from coref_components.configs import read_config
-from coref_components.templates import DEFAULT_MODEL, TEMPLATES
+from coref_components.archives.configs import read_config
+from coref_components.common.paths import DEFAULT_MODEL, TEMPLATES
 
 MAX_BYTES = 45_000_000
 # The shipped config names the data as the model card does, wherever it was on the day.

@@ -16,9 +16,9 @@ import torch
 
 from benchmarks.peer import call_peer, in_words
 from coref_components import Document, read_documents
-from coref_components.archives import load_predictor
+from coref_components.archives.opening import load_predictor
 from coref_components.importers import fastcoref
-from coref_components.importers.archive import write_archive
+from coref_components.importers.base import write_archive
 
 TOLERANCE = 1e-4
 TOKENIZER = "distilbert/distilroberta-base"

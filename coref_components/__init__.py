@@ -4,35 +4,42 @@ The names here, and `coref_components.testing`, are the public interface. They l
 so that reading and scoring files does not pay for importing AllenNLP.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from coref_components.startup import without_collection
+from coref_components.common.moved_modules import MOVED, MovedModules
+from coref_components.common.startup import without_collection
 
 if TYPE_CHECKING:
+    from coref_components.api.resolver import Resolver as Resolver
+    from coref_components.api.resolver import load as load
+    from coref_components.api.results import Mention as Mention
+    from coref_components.api.results import Result as Result
+    from coref_components.api.streaming import Stream as Stream
+    from coref_components.api.streaming import Turn as Turn
+    from coref_components.common.errors import InputError as InputError
     from coref_components.document import Document as Document
-    from coref_components.errors import InputError as InputError
     from coref_components.formats import read_documents as read_documents
     from coref_components.formats import write_documents as write_documents
     from coref_components.registry import *  # noqa: F403
-    from coref_components.resolver import Resolver as Resolver
-    from coref_components.resolver import load as load
-    from coref_components.resolving import Replacement as Replacement
-    from coref_components.resolving import find_replacements as find_replacements
-    from coref_components.resolving import resolve_text as resolve_text
-    from coref_components.results import Mention as Mention
-    from coref_components.results import Result as Result
-    from coref_components.streaming import Stream as Stream
-    from coref_components.streaming import Turn as Turn
+    from coref_components.text.rewrite import Replacement as Replacement
+    from coref_components.text.rewrite import find_replacements as find_replacements
+    from coref_components.text.rewrite import resolve_text as resolve_text
+
+__version__ = "0.2.0"
+
+# It goes first, or Python would load the modules of a moved package a second time.
+sys.meta_path.insert(0, MovedModules())
 
 _NAMES = {
     "document": ["Document"],
-    "errors": ["InputError"],
+    "common.errors": ["InputError"],
     "formats": ["read_documents", "write_documents"],
-    "resolver": ["load", "Resolver"],
-    "resolving": ["resolve_text", "find_replacements", "Replacement"],
-    "results": ["Result", "Mention"],
-    "streaming": ["Stream", "Turn"],
+    "api.resolver": ["load", "Resolver"],
+    "text.rewrite": ["resolve_text", "find_replacements", "Replacement"],
+    "api.results": ["Result", "Mention"],
+    "api.streaming": ["Stream", "Turn"],
     "registry": [
         *("SpanExtractor", "AntecedentScorer", "ExpertRouter", "HOIRefiner", "ClusterMerger"),
         *("MentionPruner", "AntecedentPruner", "Tokens", "Mentions", "Pairs", "Ranking"),
@@ -44,6 +51,8 @@ __all__ = sorted(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
+    if name in MOVED:
+        return import_module(f"{__name__}.{name}")
     if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     with without_collection():

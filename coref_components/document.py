@@ -7,8 +7,8 @@ from itertools import accumulate, chain, pairwise
 from numbers import Integral
 from typing import Any
 
-from coref_components import limits
-from coref_components.errors import InputError, located
+from coref_components.common import limits
+from coref_components.common.errors import InputError, located
 
 Span = tuple[int, int]
 Cluster = tuple[Span, ...]

@@ -9,12 +9,12 @@ from allennlp.models import Model
 from allennlp.predictors import Predictor
 from tqdm.auto import tqdm
 
+from coref_components.common.errors import located
+from coref_components.common.files import standard_input
 from coref_components.data.loader import fill_batches
 from coref_components.document import Document
-from coref_components.errors import located
 from coref_components.formats import jsonlines
 from coref_components.formats.corpus import open_corpus
-from coref_components.formats.files import standard_input
 from coref_components.prediction import Prediction
 
 

@@ -1,10 +1,13 @@
 """Importing this module registers every built-in part, and holds the names that need torch."""
 
+from allennlp import _compat
+
 from coref_components import training
+from coref_components.common.paths import find_archive
 from coref_components.data import loader
 from coref_components.data.reader import CorefReader
 from coref_components.metrics.coref_scores import CorefScores
-from coref_components.model import CorefModel
+from coref_components.model.coref_model import CorefModel
 from coref_components.modules.antecedent_pruners import AntecedentPruner
 from coref_components.modules.extractors import SpanExtractor
 from coref_components.modules.mention_pruners import MentionPruner
@@ -14,6 +17,9 @@ from coref_components.modules.routers import ExpertRouter
 from coref_components.modules.scorers import AntecedentScorer
 from coref_components.predictor import CorefPredictor
 from coref_components.structures import Mentions, Pairs, Ranking, Tokens
+
+# AllenNLP's own commands then take `default` for an archive too.
+_compat.PATH_RESOLVERS.append(find_archive)
 
 __all__ = [
     "AntecedentPruner",

@@ -28,7 +28,7 @@ class CorefPipe:
     @cached_property
     def _resolver(self) -> Any:
         """Loaded at first use, since `from_disk` may yet name another archive."""
-        from coref_components.resolver import load
+        from coref_components.api.resolver import load
 
         return load(self._model, device=self._device)
 
@@ -52,7 +52,7 @@ class CorefPipe:
                 yield doc
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
-        from coref_components.sources import copy_archive
+        from coref_components.archives.sources import copy_archive
 
         Path(path).mkdir(parents=True, exist_ok=True)
         copy_archive(self._model, Path(path, _ARCHIVE))
@@ -69,7 +69,7 @@ def clusters_of(doc: Any) -> list[list[Any]]:
 
 
 def resolved_text_of(doc: Any) -> str:
-    from coref_components.resolving import resolve_text
+    from coref_components.text.rewrite import resolve_text
 
     clusters = [[(span.start_char, span.end_char) for span in own] for own in clusters_of(doc)]
     return resolve_text(doc.text, clusters, tags={t.idx: t.tag_ for t in doc if t.tag_})
@@ -77,7 +77,7 @@ def resolved_text_of(doc: Any) -> str:
 
 def _document(doc: Any, tokens: list[Any]) -> Any:
     from coref_components.document import Document
-    from coref_components.raw_text import sentence_starts
+    from coref_components.text.tokenize import sentence_starts
 
     words = tuple(token.text for token in tokens)
     if doc.has_annotation("SENT_START"):

@@ -70,7 +70,7 @@ def random_document(seed, words=40):
 
 def build(config, seed=0, std=0.3):
     """A model whose head is large enough at random for every term to matter."""
-    from coref_components.configs import build_predictor
+    from coref_components.archives.configs import build_predictor
 
     torch.manual_seed(seed)
     predictor = build_predictor(config, ["story", "news"])

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from coref_components import Document, InputError
 from coref_components.document import merge_overlapping
-from coref_components.raw_text import tokenize
+from coref_components.text.tokenize import tokenize
 
 
 def test_spans_are_sorted_and_counted_once():

@@ -5,30 +5,73 @@ import re
 import runpy
 import subprocess
 import sys
+from pathlib import Path
 
+import allennlp
 import pytest
 
 import coref_components
+from coref_components.common.moved_modules import new_path
 from tests.support import ROOT
 
 # A module imports only from earlier entries, and from its own.
 LAYERS = """
-errors limits startup templates lexicon document raw_text detokenizing formats datasets prediction
-names grammar resolving viewer results reports structures options nn metrics scoring pretrained
-weights data modules objective mention_finder decoding entity_store loading model training
-predictor registry archives configs benchmarking analysis importers sources streaming resolver
-spacy_pipe batching testing commands
+common document prediction text formats downloads reports structures nn metrics storage data modules
+model training predictor registry importers archives analysis api batch_jobs testing spacy_pipe
+commands
 """.split()  # noqa: SIM905
+PACKAGE = ROOT / "coref_components"
+
+
+def imported_paths(source):
+    """The dotted path of everything that the source imports, in either form of the statement."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "write imports in full"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def faulty_imports(layer, source):
+    """Those from a later layer, from the package's root, or through a path that has moved."""
+    allowed = [f"coref_components.{name}." for name in LAYERS[: LAYERS.index(layer) + 1]]
+    return [
+        path
+        for path in imported_paths(source)
+        if path.split(".")[0] == "coref_components"
+        and (new_path(path) or not f"{path}.".startswith(tuple(allowed)))
+    ]
 
 
 def test_imports_point_one_way():
-    package = ROOT / "coref_components"
-    for path in sorted(set(package.rglob("*.py")) - {package / "__init__.py"}):
-        own = LAYERS.index(path.relative_to(package).parts[0].removesuffix(".py"))
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("coref_components"):
-                for name in node.module.split(".")[1:2] or [alias.name for alias in node.names]:
-                    assert LAYERS.index(name) <= own, f"{path} imports {name}"
+    for path in sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}):
+        layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        assert faulty_imports(layer, path.read_text()) == [], path
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "import coref_components",
+        "import coref_components.model.windows",
+        "from coref_components import model",
+        "from coref_components.formats.files import read_text",
+        "def late():\n    from coref_components.api.results import Result",
+    ],
+)
+def test_the_layer_check_sees_every_kind_of_import(statement):
+    assert faulty_imports("formats", statement)
+
+
+def test_the_root_has_few_loose_modules():
+    assert len(list(PACKAGE.glob("*.py"))) <= 8
+
+
+def test_the_bundled_allennlp_does_not_import_this_package():
+    for path in Path(allennlp.__file__).parent.rglob("*.py"):
+        if "coref_components" in (source := path.read_text()):
+            assert not re.search(r"(from|import) coref_components", source), path
 
 
 def test_every_public_name_loads_and_is_documented():

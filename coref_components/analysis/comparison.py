@@ -7,14 +7,14 @@ from typing import Any
 
 import torch
 
-from coref_components import pretrained
 from coref_components.analysis.significance import compare_counts, mean_and_deviation
+from coref_components.common.errors import InputError, located
+from coref_components.common.paths import find_archive
 from coref_components.document import Document
-from coref_components.errors import InputError, located
 from coref_components.formats import read_documents
+from coref_components.metrics.corpus_scores import align, clusters_of, count_clusters
 from coref_components.metrics.counts import STANDARD_METRICS, conll_f1, ratios
-from coref_components.scoring import align, clusters_of, count_clusters
-from coref_components.templates import find_archive
+from coref_components.storage import pretrained
 
 
 def compare(
@@ -54,7 +54,7 @@ def _runs(name: str) -> list[str]:
 
 def _response(run: str, key: Sequence[Document], cuda_device: int) -> list[Any]:
     if pretrained.is_archive(run):
-        from coref_components.archives import load_predictor
+        from coref_components.archives.opening import load_predictor
 
         return [p.clusters for p in load_predictor(run, cuda_device).predict_documents(key)]
     response = list(read_documents(run))

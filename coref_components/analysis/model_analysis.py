@@ -14,12 +14,12 @@ from coref_components.analysis.pruning import count_pruning_losses, pruning_reca
 from coref_components.analysis.significance import compare_counts
 from coref_components.data.batch import Batch
 from coref_components.document import Document
+from coref_components.metrics.corpus_scores import clusters_of, count_clusters
 from coref_components.metrics.counts import ALL_METRICS, summarize
+from coref_components.modules.objective import Scores
 from coref_components.modules.routers import ExpertRouter
 from coref_components.modules.routers.lingmess import LingMessRouter
-from coref_components.objective import Scores
 from coref_components.predictor import CorefPredictor
-from coref_components.scoring import clusters_of, count_clusters
 
 
 @torch.no_grad()

@@ -2,8 +2,8 @@
 
 from coref_components.analysis.findings import Findings, first_mentions
 from coref_components.document import Span
-from coref_components.lexicon import AMBIGUOUS_PRONOUNS, PLURAL_PRONOUNS, SINGULAR_PRONOUNS
 from coref_components.prediction import Prediction
+from coref_components.text.lexicon import AMBIGUOUS_PRONOUNS, PLURAL_PRONOUNS, SINGULAR_PRONOUNS
 
 PRONOUN_ERRORS = ("SP", "PS", "FL", "WL", "BC", "BC_ambiguous")
 _NUMBER = (

@@ -19,13 +19,13 @@ from allennlp.common import Params
 
 from coref_components.analysis.model_analysis import analyze
 from coref_components.analysis.significance import compare_counts, mean_and_deviation
-from coref_components.archives import load_predictor
-from coref_components.configs import read_config
-from coref_components.errors import InputError, located
+from coref_components.archives.configs import read_config
+from coref_components.archives.opening import load_predictor
+from coref_components.common.errors import InputError, located
+from coref_components.common.files import write_lines
 from coref_components.formats import read_documents
-from coref_components.formats.files import write_lines
+from coref_components.metrics.corpus_scores import clusters_of
 from coref_components.modules.routers.lingmess import LingMessRouter
-from coref_components.scoring import clusters_of
 
 logger = logging.getLogger(__name__)
 

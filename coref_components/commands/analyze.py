@@ -3,9 +3,9 @@
 import argparse
 
 from coref_components.commands import shared
-from coref_components.errors import InputError
+from coref_components.common.errors import InputError
 from coref_components.formats import read_documents
-from coref_components.reports.results import analysis_report
+from coref_components.reports.scores import analysis_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,8 +33,8 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"{args.data}: there are no documents")
     shared.flush_denormals()
     from coref_components.analysis.model_analysis import analyze
-    from coref_components.archives import load_predictor
-    from coref_components.configs import parse_part
+    from coref_components.archives.configs import parse_part
+    from coref_components.archives.opening import load_predictor
     from coref_components.modules.routers import ExpertRouter
 
     predictor = load_predictor(args.archive, args.cuda_device, args.overrides)

@@ -13,11 +13,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from coref_components.batching.folder import OutputFolder, describe_job
-from coref_components.batching.shards import Shard, find_inputs, read_shards
-from coref_components.batching.worker import Output, Settings, Worker
+from coref_components.batch_jobs.folder import OutputFolder, describe_job
+from coref_components.batch_jobs.shards import Shard, find_inputs, read_shards
+from coref_components.batch_jobs.worker import Output, Settings, Worker
 from coref_components.commands import shared
-from coref_components.errors import InputError
+from coref_components.common.errors import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ def _outputs(
     if not args.ray:
         shared.flush_denormals()
         return map(Worker(settings, args.device), shards())
-    from coref_components.batching.on_ray import run_on_ray
+    from coref_components.batch_jobs.on_ray import run_on_ray
 
     Worker(settings, "cpu")  # a fault in the model shows here, once, and not in every actor
     options = {"workers": args.workers, "device": args.device, "packages": args.include_package}

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from coref_components.commands import shared
+from coref_components.common.files import read_text
+from coref_components.common.paths import SAMPLE
 from coref_components.formats import read_documents
-from coref_components.formats.files import read_text
-from coref_components.raw_text import tokenize
-from coref_components.reports.layout import Report, Section, Table
-from coref_components.templates import SAMPLE
+from coref_components.reports.elements import Report, Section, Table
+from coref_components.text.tokenize import tokenize
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
     import torch
     from allennlp.common.checks import check_for_gpu
 
-    from coref_components.benchmarking import benchmark, open_model
+    from coref_components.analysis.speed import benchmark, open_model
 
     torch.set_num_threads(args.threads)
     check_for_gpu(args.cuda_device)

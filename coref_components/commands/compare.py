@@ -3,7 +3,7 @@
 import argparse
 
 from coref_components.commands import shared
-from coref_components.reports.results import comparison_report
+from coref_components.reports.scores import comparison_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

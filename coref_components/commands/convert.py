@@ -6,7 +6,7 @@ Words, sentences, speakers, genres and clusters carry over; other columns do not
 import argparse
 import logging
 
-from coref_components.errors import InputError
+from coref_components.common.errors import InputError
 from coref_components.formats import read_documents, write_documents
 
 logger = logging.getLogger(__name__)

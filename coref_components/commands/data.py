@@ -4,9 +4,9 @@ import argparse
 import textwrap
 from pathlib import Path
 
-from coref_components.datasets.catalogue import DATA_SETS
-from coref_components.datasets.download import GITHUB, download
-from coref_components.formats.files import write_lines
+from coref_components.common.files import write_lines
+from coref_components.downloads.catalogue import DATA_SETS
+from coref_components.downloads.download import GITHUB, download
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

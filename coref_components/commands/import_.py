@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from coref_components.commands import shared
-from coref_components.errors import InputError
+from coref_components.common.errors import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
     if args.target.exists():
         raise InputError(f"{args.target} exists; remove it, or choose another name")
     from coref_components.importers import coref_hoi, fastcoref
-    from coref_components.importers.archive import write_archive
+    from coref_components.importers.base import write_archive
 
     if not Path(args.source).is_file():
         imported = fastcoref.convert(args.source)

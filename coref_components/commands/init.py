@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from coref_components.errors import InputError
-from coref_components.templates import TEMPLATES
+from coref_components.common.errors import InputError
+from coref_components.common.paths import TEMPLATES
 
 _SUFFIXES = {".jsonnet", ".libsonnet", ".jsonl", ".md"}
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from coref_components.commands import train
 from coref_components.commands.shared import flush_denormals
-from coref_components.errors import InputError
-from coref_components.startup import without_collection
+from coref_components.common.errors import InputError
+from coref_components.common.startup import without_collection
 
 _PREFIX = "coref-"
 _COMMANDS = (

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from coref_components.commands import shared
 from coref_components.formats.probes import PROBES, read_probe
-from coref_components.reports.results import probe_report
+from coref_components.reports.scores import probe_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> None:
     shared.flush_denormals()
     probe = read_probe(args.probe, args.path)
     from coref_components.analysis.probes import score_probe
-    from coref_components.archives import load_predictor
+    from coref_components.archives.opening import load_predictor
 
     predictor = load_predictor(args.archive, args.cuda_device, args.overrides)
     predictions = predictor.predict_documents([question.document for question in probe.questions])

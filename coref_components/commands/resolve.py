@@ -12,14 +12,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+from coref_components.api.results import Result
 from coref_components.commands import shared
+from coref_components.common import files
+from coref_components.common.errors import InputError
+from coref_components.common.startup import without_collection
 from coref_components.document import Document
-from coref_components.errors import InputError
-from coref_components.formats import conll2012, corefud, corpus, files, jsonlines, write_back
+from coref_components.formats import conll2012, corefud, corpus, jsonlines, write_back
 from coref_components.formats.brackets import without_crossing
-from coref_components.raw_text import tokenize
-from coref_components.results import Result
-from coref_components.startup import without_collection
+from coref_components.text.tokenize import tokenize
 
 _COLUMN_FORMATS = {"conll": conll2012, "conllu": corefud}
 
@@ -51,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"--output {args.output} is one of the input files")
     shared.flush_denormals()
     with without_collection():
-        from coref_components.resolver import load
+        from coref_components.api.resolver import load
 
     model = load(args.model, device=args.device, language=args.language, overrides=args.overrides)
     documents = [document for source in sources for document in source.documents]
@@ -97,7 +98,7 @@ def _render(format: str, sources: list[_Source], results: Sequence[Result]) -> l
 
 
 def _page(inputs: list[Document], results: Sequence[Result]) -> str:
-    from coref_components import viewer
+    from coref_components.reports import viewer
 
     views = []
     for given, result in zip(inputs, results, strict=True):

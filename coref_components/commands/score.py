@@ -3,8 +3,8 @@
 import argparse
 
 from coref_components.commands import shared
-from coref_components.reports.results import score_report
-from coref_components.startup import without_collection
+from coref_components.common.startup import without_collection
+from coref_components.reports.scores import score_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with without_collection():
-        from coref_components.scoring import score_files
+        from coref_components.metrics.corpus_scores import score_files
 
     result = score_files(args.key, args.response, args.drop_singletons, args.match)
     shared.show(args, f"{args.response} against {args.key}", result, score_report)

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from coref_components.formats.files import write_lines
+from coref_components.common.files import write_lines
 from coref_components.reports import plain
-from coref_components.reports.layout import Report
+from coref_components.reports.elements import Report
 
 
 def flush_denormals() -> None:

@@ -9,7 +9,7 @@ import logging
 from pathlib import Path
 
 from coref_components.commands import shared
-from coref_components.formats.files import write_lines
+from coref_components.common.files import write_lines
 from coref_components.reports import plain
 from coref_components.reports.study import study_report
 

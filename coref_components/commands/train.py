@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from coref_components.templates import SAMPLE
+from coref_components.common.paths import SAMPLE
 
 _DEMONSTRATION = (
     "This is a demonstration: the corpus is a small model-written, model-labelled sample, so its "
@@ -34,7 +34,7 @@ def defaults() -> Iterator[None]:
         return
 
     if archive := os.environ.get("COREF_ARCHIVE"):
-        from coref_components.archives import read_archived_config
+        from coref_components.archives.opening import read_archived_config
 
         os.environ["COREF_ARCHIVE_CONFIG"] = json.dumps(read_archived_config(archive))
     # Distributed workers are new processes, which import only what this flag names.
@@ -73,7 +73,7 @@ def run_folder(name: str, recover: bool) -> Path:
 
 
 def _trains_on_sample(config: str, overrides: str) -> bool:
-    from coref_components.configs import read_config
+    from coref_components.archives.configs import read_config
 
     params = read_config(config, overrides)
     return str(params.get("train_data_path", "")).endswith(f"sample/{SAMPLE.name}")

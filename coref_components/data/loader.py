@@ -16,11 +16,11 @@ from allennlp.data import DataLoader, DatasetReader, Instance, TensorDict, Vocab
 from allennlp.data.data_loaders import allennlp_collate
 from allennlp.nn.util import move_to_device
 
+from coref_components.common.errors import InputError
+from coref_components.common.options import one_of, positive
 from coref_components.data.reader import CorefReader
 from coref_components.document import Document
-from coref_components.errors import InputError
 from coref_components.formats import read_documents
-from coref_components.options import one_of, positive
 
 logger = logging.getLogger(__name__)
 

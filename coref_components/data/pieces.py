@@ -5,8 +5,8 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from coref_components.errors import InputError
-from coref_components.raw_text import without_surrogates
+from coref_components.common.errors import InputError
+from coref_components.text.tokenize import without_surrogates
 
 _ONTONOTES_ESCAPES = {"/.": ".", "/?": "?"}
 _CACHED_WORDS = 200_000

@@ -11,13 +11,13 @@ from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField
 from transformers import AutoTokenizer
 
-from coref_components import pretrained
+from coref_components.common.errors import InputError
 from coref_components.data.fields import GenreField, PackedField, SpansField
 from coref_components.data.pieces import PieceTokenizer
 from coref_components.data.segmenter import Segmenter
 from coref_components.document import Document, merge_overlapping
-from coref_components.errors import InputError
 from coref_components.formats import read_documents
+from coref_components.storage import pretrained
 
 
 @DatasetReader.register("coref_documents")

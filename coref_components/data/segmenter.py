@@ -10,9 +10,9 @@ import numpy as np
 from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 
+from coref_components.common.options import one_of
 from coref_components.data.pieces import PieceTokenizer
 from coref_components.document import Document, Span
-from coref_components.options import one_of
 
 logger = logging.getLogger(__name__)
 

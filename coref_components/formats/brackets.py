@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import chain
 from typing import Generic, TypeVar
 
-from coref_components import limits
+from coref_components.common import limits
+from coref_components.common.errors import InputError
 from coref_components.document import Cluster, Document, Span
-from coref_components.errors import InputError
 
 logger = logging.getLogger(__name__)
 

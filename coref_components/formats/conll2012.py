@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from coref_components.common.errors import InputError, located
 from coref_components.document import Document, Span
-from coref_components.errors import InputError, located
 from coref_components.formats.brackets import OpenBrackets, brackets_by_word, check_writable
 from coref_components.formats.ontonotes import genre_of, part_id
 

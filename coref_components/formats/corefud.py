@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from coref_components.common.errors import InputError, located
 from coref_components.document import Document
-from coref_components.errors import InputError, located
 from coref_components.formats.brackets import brackets_by_word, check_writable
-from coref_components.formats.entities import EntityMention, EntityParser, Node
+from coref_components.formats.corefud_entities import EntityMention, EntityParser, Node
 
 logger = logging.getLogger(__name__)
 

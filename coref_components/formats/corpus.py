@@ -9,10 +9,10 @@ from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
+from coref_components.common.errors import InputError
+from coref_components.common.files import read_text, split_lines, write_lines
 from coref_components.document import Document
-from coref_components.errors import InputError
 from coref_components.formats import conll2012, corefud, jsonlines
-from coref_components.formats.files import read_text, split_lines, write_lines
 
 logger = logging.getLogger(__name__)
 

@@ -7,12 +7,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from coref_components.common.errors import InputError, located
 from coref_components.document import Document
-from coref_components.errors import InputError, located
-from coref_components.formats import layouts
-from coref_components.formats.layouts import Record
+from coref_components.formats import foreign_jsonlines
+from coref_components.formats.foreign_jsonlines import Record
 from coref_components.formats.ontonotes import genre_of
-from coref_components.raw_text import find_offsets, tokenize, tokenize_turns
+from coref_components.text.tokenize import find_offsets, tokenize, tokenize_turns
 
 
 def records(lines: Iterable[str], name: str) -> Iterator[tuple[str, Record]]:
@@ -40,7 +40,7 @@ def by_part(found: Iterable[tuple[str, Record]]) -> Iterator[tuple[str, Record]]
     """One record for each document."""
     for where, record in found:
         with located(where):
-            parts = list(layouts.split_parts(record))
+            parts = list(foreign_jsonlines.split_parts(record))
         yield from ((where, part) for part in parts)
 
 
@@ -60,10 +60,10 @@ def to_document(
     record: Record, unnamed: str, language: str = "en", annotated: bool = True
 ) -> Document:
     """Without `annotated`, the record's clusters are not looked at."""
-    record = layouts.plain_keys(record)
+    record = foreign_jsonlines.plain_keys(record)
     if not annotated:
         record = {key: value for key, value in record.items() if not key.endswith("clusters")}
-    record = layouts.in_sentences(record)
+    record = foreign_jsonlines.in_sentences(record)
     if not annotated:
         record.pop("clusters", None)
     id = str(record.get("doc_key", unnamed))
@@ -81,7 +81,7 @@ def _from_tokens_or_text(record: Record, id: str, genre: str | None, language: s
     """Spans count words beside `tokens` and characters beside `text`. Only one may fit."""
     readings, faults = [], []
     for read_as in (
-        lambda: _from_sentences(layouts.from_tokens(record), id, genre),
+        lambda: _from_sentences(foreign_jsonlines.from_tokens(record), id, genre),
         lambda: _from_text(record, id, genre, language),
     ):
         try:

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from coref_components.common.errors import InputError, located
+from coref_components.common.files import read_text, split_lines
 from coref_components.document import Document, Span
-from coref_components.errors import InputError, located
-from coref_components.formats.files import read_text, split_lines
-from coref_components.formats.tables import read_table
-from coref_components.lexicon import PRONOUN_GROUPS
-from coref_components.raw_text import tokenize
+from coref_components.formats.delimited import read_table
+from coref_components.text.lexicon import PRONOUN_GROUPS
+from coref_components.text.tokenize import tokenize
 
 logger = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ from itertools import count, islice
 from pathlib import Path
 from types import ModuleType
 
+from coref_components.common.files import LINE_END, split_lines
 from coref_components.document import Document
 from coref_components.formats import conll2012, corefud
 from coref_components.formats.brackets import brackets_by_word, without_crossing
-from coref_components.formats.entities import EntityMention, Node
-from coref_components.formats.files import LINE_END, split_lines
+from coref_components.formats.corefud_entities import EntityMention, Node
 
 _LAST_CELL = re.compile(r"[^ \t]*(?=[ \t]*$)")
 # Bridging and split antecedents name the old entities.

@@ -5,10 +5,10 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoTokenizer
 
-from coref_components import pretrained
-from coref_components.errors import InputError, located
-from coref_components.importers.archive import Imported, Renamer
-from coref_components.weights import read_weights
+from coref_components.common.errors import InputError, located
+from coref_components.importers.base import Imported, Renamer
+from coref_components.storage import pretrained
+from coref_components.storage.weights import read_weights
 
 GENRES = ("bc", "bn", "mz", "nw", "pt", "tc", "wb")
 _FEATURES = {

@@ -10,10 +10,10 @@ from safetensors.torch import load_file
 from torch import Tensor
 from transformers import AutoConfig, AutoTokenizer
 
-from coref_components import pretrained
-from coref_components.errors import InputError, located
-from coref_components.importers.archive import Imported, Renamer
-from coref_components.weights import read_weights
+from coref_components.common.errors import InputError, located
+from coref_components.importers.base import Imported, Renamer
+from coref_components.storage import pretrained
+from coref_components.storage.weights import read_weights
 
 _HEAD_KEYS = ("ffnn_size", "top_lambda", "max_span_length", "dropout_prob", "max_segment_len")
 _SCORERS = 7  # six categories, then the shared one

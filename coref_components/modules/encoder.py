@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
 from transformers.utils import logging as hub_logging
 
-from coref_components import pretrained
+from coref_components.common.errors import InputError
 from coref_components.data.batch import Batch
-from coref_components.errors import InputError
 from coref_components.nn.adapters import Adapters
+from coref_components.storage import pretrained
 from coref_components.structures import Tokens
 
 logger = logging.getLogger(__name__)

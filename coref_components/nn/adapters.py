@@ -5,8 +5,8 @@ from typing import Any
 from allennlp.common import FromParams
 from torch import Tensor, nn
 
-from coref_components.errors import InputError
-from coref_components.options import positive
+from coref_components.common.errors import InputError
+from coref_components.common.options import positive
 
 _ADAPTER = ".lora_"
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from coref_components.nn.segments import group_logsumexp
+from coref_components.nn.reductions import group_logsumexp
 
 
 def marginal_loss(scores: Tensor, gold: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from coref_components.reports.layout import Report, Section, Table
+from coref_components.reports.elements import Report, Section, Table
 
 
 def corpus_report(title: str, result: dict[str, Any]) -> Report:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 
-from coref_components.raw_text import without_surrogates
-from coref_components.reports.layout import Plot, Report
+from coref_components.reports.elements import Plot, Report
+from coref_components.text.tokenize import without_surrogates
 
 
 class Axis(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from coref_components.reports.layout import Plot, Point, Report, Section, Table, percent
-from coref_components.reports.results import (
+from coref_components.reports.elements import Plot, Point, Report, Section, Table, percent
+from coref_components.reports.scores import (
     METRIC_NAMES,
     RATIOS,
     difference_cells,

@@ -12,10 +12,10 @@ import torch
 from allennlp.common import Params
 
 from coref_components import registry
-from coref_components.configs import build_predictor
+from coref_components.archives.configs import build_predictor
+from coref_components.common.paths import SAMPLE
 from coref_components.document import Document
 from coref_components.formats import read_documents
-from coref_components.templates import SAMPLE
 from coref_components.testing.contracts import CONTRACTS, Inputs, close, require
 from coref_components.testing.tiny import tiny_config, write_encoder
 

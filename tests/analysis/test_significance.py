@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from coref_components.analysis.significance import compare_counts
+from coref_components.metrics.corpus_scores import count_clusters
 from coref_components.metrics.counts import CONLL_METRICS, conll_f1
-from coref_components.scoring import count_clusters
 
 
 def system(seed, documents, error_rate=0.3):

@@ -4,11 +4,11 @@ import pytest
 
 from coref_components.analysis import study as study_module
 from coref_components.analysis.study import Study
-from coref_components.configs import read_config
-from coref_components.errors import InputError
+from coref_components.archives.configs import read_config
+from coref_components.common.errors import InputError
 from tests.formats.test_probes import PROBES
 from tests.support import CONFIGS, TINY, read_jsonl, write_jsonl
-from tests.test_training import Interrupt
+from tests.training.test_training import Interrupt
 
 
 def test_analyze(archive, allennlp, tmp_path):

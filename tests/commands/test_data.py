@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from coref_components.datasets import download
-from coref_components.datasets.catalogue import DATA_SETS, DataSet, File
+from coref_components.downloads import download
+from coref_components.downloads.catalogue import DATA_SETS, DataSet, File
 from tests.support import DATA, needs_shared, write_jsonl
 
 CONTENT = {"/o/r/c/a%20b.tsv": b"first", "/o/r/c/b.tsv": b"second"}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from coref_components.archives import load_predictor
+from coref_components.archives.opening import load_predictor
 from tests.support import CONFIGS, FIXTURES, TINY, cases, read_jsonl, write_jsonl
 
 

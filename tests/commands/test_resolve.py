@@ -4,8 +4,8 @@ import json
 import pytest
 
 from coref_components import read_documents, resolve_text, write_documents
+from tests.api.test_python_interface import PLAIN, SPANS, TEXT
 from tests.support import TINY
-from tests.test_python_interface import PLAIN, SPANS, TEXT
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from coref_components.scoring import score_files
+from coref_components.metrics.corpus_scores import score_files
 from tests.support import DATA, FIXTURES, TINY, read_jsonl, write_jsonl
 
 OUR_NAMES = {"bcub": "b_cubed", "ceafe": "ceaf_e", "ceafm": "ceaf_m"}

@@ -13,7 +13,7 @@ from torch.nn import functional as F
 from transformers import AutoModel
 
 import coref_components
-from coref_components.archives import load_predictor
+from coref_components.archives.opening import load_predictor
 from tests.reference.model import bucket, lingmess_category
 from tests.support import CONFIGS, TINY, batch_of, dense, random_document
 

@@ -7,8 +7,8 @@ import torch.distributed as dist
 
 from coref_components import CorefScores
 from coref_components.metrics.contingency import mention_table
+from coref_components.metrics.corpus_scores import count_clusters
 from coref_components.metrics.counts import ALL_METRICS, summarize
-from coref_components.scoring import count_clusters
 from tests.reference import metrics as plain
 from tests.support import LOOPBACK, cases
 

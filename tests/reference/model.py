@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import torch
 from torch.nn import functional as F
 
-from coref_components.lexicon import PRONOUN_GROUPS, STOP_WORDS
+from coref_components.text.lexicon import PRONOUN_GROUPS, STOP_WORDS
 
 NEVER = -math.inf
 

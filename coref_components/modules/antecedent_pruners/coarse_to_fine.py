@@ -6,10 +6,10 @@ from typing import Optional
 import torch
 from torch import Tensor, nn
 
+from coref_components.common.options import positive
 from coref_components.modules.antecedent_pruners.base import AntecedentPruner
+from coref_components.modules.word_sets import Lexicon
 from coref_components.nn.layers import BUCKETS, bucket, embedding, linear
-from coref_components.nn.word_sets import Lexicon
-from coref_components.options import positive
 from coref_components.structures import Mentions, Pairs
 
 _ROWS_PER_BLOCK = {"cpu": 256}

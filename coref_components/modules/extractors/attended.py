@@ -13,7 +13,7 @@ from coref_components.nn.layers import (
     embedding,
     linear,
 )
-from coref_components.nn.segments import weighted_rows
+from coref_components.nn.reductions import weighted_rows
 from coref_components.structures import Tokens
 
 _STARTS_PER_BLOCK = {"cpu": 256}

@@ -6,7 +6,7 @@ import torch
 from allennlp.common import Registrable
 from torch import Tensor, nn
 
-from coref_components.options import one_of, positive
+from coref_components.common.options import one_of, positive
 from coref_components.structures import Tokens
 
 

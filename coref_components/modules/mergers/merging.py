@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from coref_components.common.options import one_of
 from coref_components.modules.mergers.base import ClusterMerger
 from coref_components.modules.mergers.cluster_states import ClusterScorer, ClusterStates
 from coref_components.nn.layers import searching
-from coref_components.options import one_of
 from coref_components.structures import Mentions, Ranking
 
 

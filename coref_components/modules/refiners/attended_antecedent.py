@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from coref_components.modules.refiners.base import HOIRefiner
-from coref_components.nn.segments import weighted_rows
+from coref_components.nn.reductions import weighted_rows
 from coref_components.structures import Mentions, Ranking
 
 

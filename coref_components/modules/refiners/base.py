@@ -6,8 +6,8 @@ import torch
 from allennlp.common import Registrable
 from torch import Tensor, nn
 
+from coref_components.common.options import positive
 from coref_components.nn.layers import linear
-from coref_components.options import positive
 from coref_components.structures import Mentions, Ranking
 
 

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from coref_components.modules.refiners.base import HOIRefiner
 from coref_components.nn.layers import at_least_float32, linear
-from coref_components.nn.segments import group_softmax
+from coref_components.nn.reductions import group_softmax
 from coref_components.structures import Mentions, Ranking
 
 

@@ -5,7 +5,7 @@ from typing import Optional
 from torch import Tensor
 
 from coref_components.modules.routers.base import ExpertRouter
-from coref_components.nn.word_sets import CATEGORIES, Lexicon, WordSets
+from coref_components.modules.word_sets import CATEGORIES, Lexicon, WordSets
 from coref_components.structures import Mentions, Pairs
 
 

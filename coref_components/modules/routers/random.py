@@ -2,8 +2,8 @@
 
 from torch import Tensor
 
+from coref_components.common.options import positive
 from coref_components.modules.routers.base import ExpertRouter
-from coref_components.options import positive
 from coref_components.structures import Mentions, Pairs
 
 

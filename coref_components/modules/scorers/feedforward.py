@@ -5,16 +5,16 @@ from typing import NamedTuple, Optional
 
 from torch import Tensor, nn
 
+from coref_components.common.options import positive
 from coref_components.modules.scorers.base import AntecedentScorer
 from coref_components.modules.scorers.pair_features import (
     PAPER_FEATURES,
     FeatureState,
     PairFeatures,
 )
+from coref_components.modules.word_sets import Lexicon
 from coref_components.nn.layers import INIT_STD
 from coref_components.nn.pair_feedforward import PairFeedForward, Side
-from coref_components.nn.word_sets import Lexicon
-from coref_components.options import positive
 from coref_components.structures import Mentions, Pairs
 
 logger = logging.getLogger(__name__)

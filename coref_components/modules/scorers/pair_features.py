@@ -6,9 +6,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from coref_components.common.options import one_of
+from coref_components.modules.word_sets import CATEGORIES, Lexicon, WordSets
 from coref_components.nn.layers import BUCKETS, bucket, embedding
-from coref_components.nn.word_sets import CATEGORIES, Lexicon, WordSets
-from coref_components.options import one_of
 from coref_components.structures import Mentions, Pairs
 
 PAPER_FEATURES = ("speaker", "genre", "segment", "distance")

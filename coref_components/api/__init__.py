@@ -1,0 +1,1 @@
+"""The Python interface: `load`, and the results of `predict` and `stream`."""

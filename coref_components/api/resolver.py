@@ -1,0 +1,149 @@
+"""The Python interface: `load`, then `predict` or `stream`."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, overload
+
+import torch
+
+from coref_components.api.results import Result, result_of
+from coref_components.api.streaming import Stream
+from coref_components.archives.opening import load_predictor
+from coref_components.archives.sources import loadable
+from coref_components.common.errors import InputError, located
+from coref_components.common.startup import without_collection
+from coref_components.document import Document
+from coref_components.formats import jsonlines
+from coref_components.predictor import CorefPredictor
+
+Input = str | dict[str, Any] | Document
+
+
+def load(
+    model: str | os.PathLike = "default",
+    *,
+    device: str | int | torch.device | None = None,
+    language: str = "en",
+    overrides: str | dict[str, Any] = "",
+) -> "Resolver":
+    """Loads `default`, an archive, a run folder, or a fastcoref folder or hub name.
+
+    `device` is by default a CUDA GPU if there is one. `language` is spaCy's code for the tokenizer
+    of raw text. `overrides` change the archive's config, as in `{"model.int8": True}`.
+    """
+    chosen = _device(device)
+    with loadable(os.fspath(model)) as source, without_collection():
+        predictor = load_predictor(source, overrides=overrides)
+    predictor.model.to(chosen)
+    return Resolver(predictor, language)
+
+
+class Resolver:
+    """A loaded model. Made by `load`."""
+
+    def __init__(self, predictor: CorefPredictor, language: str) -> None:
+        self._predictor, self._language = predictor, language
+
+    @property
+    def device(self) -> torch.device:
+        return next(self._predictor.model.parameters()).device
+
+    def __repr__(self) -> str:
+        return f"Resolver(device={str(self.device)!r})"
+
+    @overload
+    def predict(  # type: ignore[overload-overlap]
+        self,
+        inputs: Input | None = None,
+        *,
+        tokens: Sequence[str] | Sequence[Sequence[str]] | None = None,
+        turns: Sequence[tuple[str | None, str]] | None = None,
+        mentions: Sequence[tuple[int, int]] | None = None,
+        threshold: float | None = None,
+        progress: bool = True,
+    ) -> Result: ...
+
+    @overload
+    def predict(
+        self, inputs: Iterable[Input], *, threshold: float | None = None, progress: bool = True
+    ) -> list[Result]: ...
+
+    def predict(
+        self,
+        inputs: Any = None,
+        *,
+        tokens: Any = None,
+        turns: Any = None,
+        mentions: Any = None,
+        threshold: float | None = None,
+        progress: bool = True,
+    ) -> Result | list[Result]:
+        """A `Result` for one input, or a list of them, in order, for several.
+
+        An input is a text, a `Document`, or a jsonlines record as a dict. In its place, give
+        `tokens` (words, or sentences of words) or `turns` (pairs of speaker and text). With
+        `mentions`, only those spans are linked: half-open in characters, or inclusive in `tokens`.
+
+        A higher `threshold`, between 0 and 1, gives fewer and surer links.
+        """
+        score = _score_of(threshold)
+        given = {"text": inputs, "tokens": tokens, "turns": turns}
+        record = {key: value for key, value in given.items() if value is not None}
+        if len(record) != 1:
+            raise InputError("give one of these: a text or several, `tokens`, or `turns`")
+        if inputs is None or isinstance(inputs, str):
+            inputs = record | {"mentions": mentions}
+        elif mentions is not None:
+            raise InputError('`mentions` go with one text; put them in each record, as "mentions"')
+        alone = isinstance(inputs, Mapping | Document | bytes) or not isinstance(inputs, Iterable)
+        documents = []
+        for index, item in enumerate([inputs] if alone else inputs):
+            with located("the input" if alone else f"input {index}"):
+                documents.append(self._document(item, jsonlines.default_id(index)))
+        results = list(
+            map(result_of, self._predictor.predict_documents(documents, score, progress))
+        )
+        return results[0] if alone else results
+
+    def stream(self, *, context_turns: int = 4, threshold: float | None = None) -> Stream:
+        """A new dialogue. Each turn is encoded after as many as `context_turns` earlier ones."""
+        if context_turns < 0:
+            raise InputError(f"context_turns must be 0 or more, not {context_turns}")
+        return Stream(self._predictor, context_turns, _score_of(threshold), self._language)
+
+    def _document(self, item: Any, name: str) -> Document:
+        if isinstance(item, Document):
+            return item
+        if not isinstance(item, str | Mapping):
+            raise InputError(
+                f"expected a text, a dict or a Document, not {item!r:.60}; words go in `tokens`"
+            )
+        record = {"text": item} if isinstance(item, str) else item
+        plain = {key: _as_lists(value) for key, value in record.items()}
+        return jsonlines.to_document(plain, name, self._language, annotated=False)
+
+
+def _as_lists(value: Any) -> Any:
+    return list(map(_as_lists, value)) if isinstance(value, list | tuple) else value
+
+
+def _score_of(threshold: float | None) -> float | None:
+    """A link's score is its log-odds against having no antecedent."""
+    if threshold is not None and not 0 < threshold < 1:
+        raise InputError(f"threshold must lie between 0 and 1, not {threshold}")
+    return None if threshold is None else math.log(threshold / (1 - threshold))
+
+
+def _device(device: str | int | torch.device | None) -> torch.device:
+    if device is None:
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if isinstance(device, int):
+        device = "cpu" if device < 0 else f"cuda:{device}"
+    try:
+        chosen = torch.device(device)
+    except RuntimeError:
+        raise InputError(f"{device!r} is no device; give cpu, cuda or cuda:N") from None
+    if chosen.type == "cuda" and (chosen.index or 0) >= torch.cuda.device_count():
+        raise InputError(f"there is no {chosen}: torch finds {torch.cuda.device_count()} GPU(s)")
+    return chosen

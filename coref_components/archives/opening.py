@@ -1,0 +1,50 @@
+"""Opens model archives and run folders."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from allennlp import _compat
+from allennlp.common.checks import check_for_gpu
+from allennlp.common.file_utils import cached_path
+from allennlp.data import DatasetReader
+from allennlp.models import Model
+from allennlp.models.archival import extracted_archive, load_archive
+
+from coref_components.common.errors import InputError, located
+from coref_components.registry import CorefModel, CorefPredictor, CorefReader
+from coref_components.storage import pretrained
+
+_KINDS = {
+    "model": (Model, CorefModel),
+    "dataset_reader": (DatasetReader, CorefReader),
+    "validation_dataset_reader": (DatasetReader, CorefReader),
+}
+
+
+def load_predictor(
+    archive: str, cuda_device: int = -1, overrides: str | dict[str, Any] = ""
+) -> CorefPredictor:
+    check_for_gpu(cuda_device)
+    path = cached_path(archive)
+    with (
+        located(archive),
+        nullcontext(path) if Path(path).is_dir() else extracted_archive(path) as folder,
+    ):
+        read_archived_config(str(folder))
+        loaded = load_archive(folder, cuda_device, overrides)
+    return CorefPredictor(loaded.model, loaded.validation_dataset_reader)
+
+
+def read_archived_config(archive: str) -> dict[str, Any]:
+    """Refuses AllenNLP's own models and readers, which open whatever files a config names."""
+    with pretrained.archive_member(archive, "config.json") as path:
+        config = _compat.archived_params(str(path), "").as_dict(quiet=True)
+    config.setdefault("validation_dataset_reader", config.get("dataset_reader"))
+    for key, (base, ours) in _KINDS.items():
+        name = config[key].get("type") if isinstance(config.get(key), dict) else None
+        with _compat.distrusting():
+            found = base.resolve_class_name(name)[0] if isinstance(name, str) else object
+        if not issubclass(found, ours):
+            raise InputError(f"the archive's {key} is {name!r}, which is no {ours.__name__}")
+    return config

@@ -1,0 +1,48 @@
+"""Turns whatever names a model into an archive or a folder that AllenNLP loads."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from allennlp.models.archival import archive_model, get_weights_path
+
+from coref_components.common.errors import InputError
+from coref_components.common.files import replacing
+from coref_components.common.paths import find_archive
+from coref_components.storage import pretrained
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+
+
+@contextmanager
+def loadable(name: str) -> Iterator[str]:
+    """`name` is `default`, an archive, a run folder, or a fastcoref folder or hub name."""
+    path = Path(find_archive(name)).expanduser()
+    if path.is_file() or pretrained.is_archive(str(path)):
+        yield str(path)
+        return
+    on_hub = _HUB_NAME.fullmatch(name) and not path.parent.exists() and not name.endswith(".gz")
+    if not on_hub and not (path / "config.json").is_file():
+        raise InputError(
+            f"{name} is no model: give `default`, an archive, a run folder, or a fastcoref folder "
+            "or hub name"
+        )
+    from coref_components.importers import base, fastcoref
+
+    with tempfile.TemporaryDirectory() as folder:
+        base.write_folder(fastcoref.convert(str(path)), Path(folder))
+        yield folder
+
+
+def copy_archive(name: str, target: Path) -> None:
+    with loadable(name) as source:
+        if target.exists() and target.samefile(source):
+            return
+        with replacing(target) as scratch:
+            if Path(source).is_file():
+                shutil.copyfile(source, scratch)
+            else:
+                archive_model(source, Path(get_weights_path(source)).name, archive_path=scratch)

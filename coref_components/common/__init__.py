@@ -1,0 +1,1 @@
+"""What every layer needs: errors, limits, option checks, paths and files."""

@@ -1,0 +1,74 @@
+"""Keeps released module paths working, for old imports, configs and pickles."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+_PREFIX = "coref_components."
+
+# A released path, and today's. A package takes its modules along.
+MOVED = {
+    "batching": "batch_jobs",
+    "benchmarking": "analysis.speed",
+    "configs": "archives.configs",
+    "datasets": "downloads",
+    "decoding": "modules.decoding",
+    "detokenizing": "text.detokenize",
+    "entity_store": "model.entity_store",
+    "errors": "common.errors",
+    "formats.entities": "formats.corefud_entities",
+    "formats.files": "common.files",
+    "formats.layouts": "formats.foreign_jsonlines",
+    "formats.tables": "formats.delimited",
+    "grammar": "text.grammar",
+    "importers.archive": "importers.base",
+    "lexicon": "text.lexicon",
+    "limits": "common.limits",
+    "loading": "storage.archive_format",
+    "mention_finder": "model.mention_finder",
+    "names": "model.recurring_names",
+    "nn.segments": "nn.reductions",
+    "nn.word_sets": "modules.word_sets",
+    "objective": "modules.objective",
+    "options": "common.options",
+    "pretrained": "storage.pretrained",
+    "raw_text": "text.tokenize",
+    "reports.layout": "reports.elements",
+    "reports.results": "reports.scores",
+    "resolver": "api.resolver",
+    "resolving": "text.rewrite",
+    "results": "api.results",
+    "scoring": "metrics.corpus_scores",
+    "sources": "archives.sources",
+    "startup": "common.startup",
+    "streaming": "api.streaming",
+    "templates": "common.paths",
+    "viewer": "reports.viewer",
+    "weights": "storage.weights",
+}
+
+
+def new_path(module: str) -> str | None:
+    """Today's full name of a module that has moved, or None for any other."""
+    for old, new in MOVED.items():
+        if f"{module}.".startswith(f"{_PREFIX}{old}."):
+            return module.replace(_PREFIX + old, _PREFIX + new, 1)
+    return None
+
+
+class MovedModules(MetaPathFinder, Loader):
+    """Makes an old path a second name for the module itself, so that no class exists twice."""
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        """Claims the old paths, and leaves all others to Python."""
+        moved_to = new_path(fullname)
+        return ModuleSpec(fullname, self, origin=moved_to) if moved_to else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        """Puts the real module in place of the empty one that Python has made."""
+        sys.modules[module.__name__] = import_module(str(new_path(module.__name__)))

@@ -1,0 +1,110 @@
+"""CorefUD's `Entity=` annotation: mentions with heads, gaps and empty nodes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from coref_components.common.errors import InputError
+from coref_components.document import Span
+from coref_components.formats.brackets import OpenBrackets
+
+_BRACKET = re.compile(r"\(([^()]++)(\))?|([^()]++)\)")
+_PART = re.compile(r"(.+)\[(\d{1,9})/(\d{1,9})\]")
+
+
+class Node(NamedTuple):
+    """A word has `empty` 0. An empty node has the index of the word before it, and counts up."""
+
+    word: int
+    empty: int = 0
+
+
+@dataclass(frozen=True)
+class EntityMention:
+    parts: tuple[tuple[Node, ...], ...]
+    head: Node | None  # None when the file gives none
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return tuple(node for part in self.parts for node in part)
+
+    def has_head(self, parents: Sequence[int | None]) -> bool:
+        """Whether `head_in` rests on evidence."""
+        words = [node.word for node in self.nodes if not node.empty]
+        return self.head is not None or len(words) < 2 or parents[words[0]] is not None
+
+    def head_in(self, parents: Sequence[int | None]) -> Node:
+        """The given head, else the first word whose parent is outside the mention."""
+        if self.head is not None:
+            return self.head
+        words = {node.word for node in self.nodes if not node.empty}
+        tops = [word for word in words if parents[word] not in words]
+        return Node(min(tops)) if tops else self.nodes[0]
+
+    def span(self, parents: Sequence[int | None]) -> Span | None:
+        """The words of the part that holds the head. None when there are only empty nodes."""
+        parts = list(self.parts)
+        if len(parts) > 1:
+            head = self.head_in(parents)
+            parts.sort(key=lambda part: head not in part)
+        for part in parts:
+            if words := [node.word for node in part if not node.empty]:
+                return words[0], words[-1]
+        return None
+
+
+class EntityParser:
+    """Takes the nodes of one document in order, and collects its mentions by entity."""
+
+    def __init__(self) -> None:
+        self._nodes: list[Node] = []
+        self._open = OpenBrackets[tuple[int, str]]()  # first node, head field
+        self._unfinished: dict[str, list[tuple[int, list[tuple[Node, ...]]]]] = defaultdict(list)
+        self._entities: dict[str, list[EntityMention]] = defaultdict(list)
+
+    def add(self, node: Node, annotation: str | None, fields: Sequence[str], line: int) -> None:
+        self._nodes.append(node)
+        if annotation is None:
+            return
+        if not annotation or _BRACKET.sub("", annotation):
+            raise InputError(f"Entity={annotation:.60} is not a run of brackets such as (e1 or e1)")
+        for opening, closes, closing in _BRACKET.findall(annotation):
+            name = closing
+            if opening:
+                values = dict(zip(fields, opening.split("-"), strict=False))
+                name = values.get("eid") or values.get("grp") or opening.split("-")[0]
+                self._open.open(name, line, (len(self._nodes) - 1, values.get("head", "")))
+            if closes or closing:
+                self._close(name, line)
+
+    def _close(self, name: str, line: int) -> None:
+        first, head = self._open.close(name)
+        parts = [tuple(self._nodes[first:])]
+        if numbered := _PART.fullmatch(name):
+            name, number, total = numbered[1], int(numbered[2]), int(numbered[3])
+            if number > 1:
+                parts = self._earlier_parts(name, number) + parts
+            if number < total:
+                self._unfinished[name].append((line, parts))
+                return
+        nodes = [node for part in parts for node in part]
+        if head and not (head.isdecimal() and len(head) < 10 and 1 <= int(head) <= len(nodes)):
+            raise InputError(f"a mention of {name} has {len(nodes)} node(s), but head {head:.20}")
+        mention = EntityMention(tuple(parts), nodes[int(head) - 1] if head else None)
+        self._entities[name].append(mention)
+
+    def _earlier_parts(self, name: str, number: int) -> list[tuple[Node, ...]]:
+        waiting = self._unfinished[name]
+        for index in reversed(range(len(waiting))):
+            if len(waiting[index][1]) == number - 1:
+                return waiting.pop(index)[1]
+        raise InputError(f"part {number} of a mention of {name} has no part {number - 1} before it")
+
+    def finish(self) -> list[list[EntityMention]]:
+        self._open.check_all_closed()
+        for name, waiting in self._unfinished.items():
+            if waiting:
+                raise InputError(f"line {waiting[0][0]}: a mention of {name} lacks its last part")
+        return list(self._entities.values())

@@ -1,0 +1,120 @@
+"""Carries mentions from one window of a long text to the next, in bounded space."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+import torch
+
+from coref_components.structures import Mentions, Pairs
+from coref_components.text.lexicon import PERSONAL_PRONOUNS
+
+# Stored without gaps, so that distances are true up to the last distance bucket.
+_LATEST = 64
+_UNLINKED = 512
+_RECENT_ENTITIES, _LARGEST_ENTITIES = 128, 64
+_LAST_MENTIONS = 2  # of each entity; and as many again that are no pronouns
+
+_PINNED_SCORE = 1e4
+_CARRIED = ("spans", "vectors", "scores", "segment", "speaker")
+
+
+class _Row(NamedTuple):
+    number: int  # among all mentions of the text
+    entity: int  # the number of its entity's first mention
+    words: tuple[str, ...]
+
+
+class EntityStore:
+    """For each window of one text, call `prepend`, `pin` and `update`, in that order.
+
+    Stored mentions go in front of the window's own, pinned to their entities. So every scorer,
+    refiner and merger sees the old clusters, and needs no code for them.
+    """
+
+    def __init__(self) -> None:
+        self._rows: list[_Row] = []
+        self._tensors: dict[str, torch.Tensor] = {}
+        self._sizes: Counter[int] = Counter()
+        self._mentions_seen = 0
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def prepend(self, mentions: Mentions) -> Mentions:
+        """`mentions` count pieces, segments and speakers as the earlier windows did."""
+        if not self._rows:
+            return mentions
+        words = [row.words for row in self._rows] + mentions.words
+        stored = Counter(row.entity for row in self._rows)
+        weights = [1] * len(words)
+        for entity, first in self._first_rows().items():
+            weights[first] += self._sizes[entity] - stored[entity]
+        joined = {
+            name: torch.cat([self._tensors[name], getattr(mentions, name)]) for name in _CARRIED
+        }
+        position = torch.arange(len(words), device=mentions.spans.device)
+        return Mentions(
+            **joined,
+            document=torch.zeros_like(position),
+            position=position,
+            genre=mentions.genre[:1].expand(len(words)),
+            counts=(len(words),),
+            _find_words=lambda: words,
+            weights=position.new_tensor(weights),
+        )
+
+    def pin(self, pairs: Pairs) -> Pairs:
+        """A stored mention's one candidate is its entity's first, which itself has none."""
+        if not self._rows:
+            return pairs
+        first_rows, count = self._first_rows(), len(self._rows)
+        firsts = pairs.rows.new_tensor([first_rows[row.entity] for row in self._rows])
+        antecedents, mask, prior = (t.clone() for t in (pairs.antecedents, pairs.mask, pairs.prior))
+        antecedents[:count] = firsts[:, None]
+        mask[:count] = False
+        mask[:count, 0] = firsts != pairs.rows[:count]
+        prior[:count] = _PINNED_SCORE
+        return replace(pairs, antecedents=antecedents, mask=mask, prior=prior)
+
+    def update(self, mentions: Mentions, links: list[int]) -> list[int]:
+        """Takes what `prepend` gave, and the rows that the new mentions link to.
+
+        Returns those links as indices among all mentions of the text.
+        """
+        rows, indices = self._rows, []
+        for link, words in zip(links, mentions.words[len(rows) :], strict=True):
+            index = self._mentions_seen
+            antecedent = rows[link] if link < len(rows) else _Row(index, index, words)
+            rows.append(_Row(index, antecedent.entity, words))
+            indices.append(antecedent.number)
+            self._sizes[antecedent.entity] += 1
+            self._mentions_seen += 1
+        kept = self._worth_keeping()
+        self._rows = [rows[row] for row in kept]
+        self._tensors = {name: getattr(mentions, name).detach()[kept] for name in _CARRIED}
+        self._sizes = Counter({row.entity: self._sizes[row.entity] for row in self._rows})
+        return indices
+
+    def _first_rows(self) -> dict[int, int]:
+        return {row.entity: place for place, row in reversed(list(enumerate(self._rows)))}
+
+    def _worth_keeping(self) -> list[int]:
+        members = defaultdict(list)
+        for place, row in enumerate(self._rows):
+            members[row.entity].append(place)
+        by_recency = sorted(members, key=lambda entity: -members[entity][-1])
+        linked = [entity for entity in by_recency if self._sizes[entity] > 1]
+        unlinked = [entity for entity in by_recency if self._sizes[entity] == 1]
+        largest = sorted(linked, key=lambda entity: -self._sizes[entity])[:_LARGEST_ENTITIES]
+
+        kept = set(range(len(self._rows))[-_LATEST:])
+        for entity in (*linked[:_RECENT_ENTITIES], *largest, *unlinked[:_UNLINKED]):
+            places = members[entity]
+            telling = [
+                place
+                for place in places
+                if " ".join(self._rows[place].words).lower() not in PERSONAL_PRONOUNS
+            ]
+            kept.update(places[:1], places[-_LAST_MENTIONS:], telling[-_LAST_MENTIONS:])
+        return sorted(kept)

@@ -1,0 +1,65 @@
+"""Compares mentions by their words, for many pairs at once."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from coref_components.structures import Mentions
+from coref_components.text.lexicon import PRONOUN_GROUPS, STOP_WORDS
+
+CATEGORIES = ("pron_pron_c", "pron_pron_nc", "ent_pron", "match", "contains", "other")
+
+
+class WordSets(NamedTuple):
+    pronoun: Tensor  # [K], the pronoun group, or -1
+    content: Tensor  # [K, V], 1 for each content word; words are numbered within a document
+    size: Tensor  # [K], the number of content words
+
+    def overlap(self, rows: Tensor, columns: slice) -> Tensor:
+        """[R, C], how many content words two mentions share."""
+        with torch.autocast(rows.device.type, enabled=False):
+            return self.content[rows] @ self.content[columns].T
+
+    def relate(self, rows: Tensor, antecedents: Tensor, columns: slice) -> tuple[Tensor, Tensor]:
+        """[R, c] twice: each pair's index in `CATEGORIES`, and whether it shares a word."""
+        shared = self.overlap(rows, columns).gather(1, antecedents - columns.start)
+        own_size, other_size = self.size[rows, None], self.size[antecedents]
+        own, other = self.pronoun[rows, None], self.pronoun[antecedents]
+        # Later rules take precedence.
+        category = torch.where(shared == torch.minimum(own_size, other_size), 4, 5)
+        category.masked_fill_(shared == torch.maximum(own_size, other_size), 3)
+        category.masked_fill_((own >= 0) | (other >= 0), 2)
+        return torch.where((own >= 0) & (other >= 0), (own != other).long(), category), shared > 0
+
+
+class Lexicon:
+    """A language's pronoun groups and stop words. The default is LingMess's English."""
+
+    def __init__(
+        self,
+        pronoun_groups: Iterable[Iterable[str]] | None = None,
+        stop_words: Iterable[str] | None = None,
+    ) -> None:
+        groups = PRONOUN_GROUPS if pronoun_groups is None else pronoun_groups
+        self._groups = {word.lower(): index for index, words in enumerate(groups) for word in words}
+        self._stop_words = set(map(str.lower, STOP_WORDS if stop_words is None else stop_words))
+
+    def word_sets(self, mentions: Mentions) -> WordSets:
+        pronouns, rows, columns = [], [], []
+        for start, stop in mentions.ranges:
+            numbers: dict[str, int] = {}
+            for row, words in enumerate(mentions.words[start:stop], start):
+                distinct = set(map(str.lower, words))
+                pronouns.append(self._groups.get(min(distinct), -1) if len(distinct) == 1 else -1)
+                for word in distinct - self._stop_words:
+                    rows.append(row)
+                    columns.append(numbers.setdefault(word, len(numbers)))
+        device = mentions.spans.device
+        shape = (len(mentions), max(columns, default=0) + 1)
+        content = torch.zeros(shape, dtype=torch.float32, device=device)
+        ones = torch.tensor([rows, columns], dtype=torch.long, device=device)
+        content[ones[0], ones[1]] = 1
+        pronoun = torch.tensor(pronouns, dtype=torch.long, device=device)
+        return WordSets(pronoun, content, content.sum(dim=1))

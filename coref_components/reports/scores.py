@@ -1,0 +1,170 @@
+"""Lays out the results of scoring, analysing, comparing and probing."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from coref_components.reports.elements import Plot, Point, Report, Section, Table, percent
+
+Result = dict[str, Any]
+
+METRIC_NAMES = {
+    "muc": "MUC",
+    "b_cubed": "B-cubed",
+    "ceaf_e": "CEAF-e",
+    "ceaf_m": "CEAF-m",
+    "lea": "LEA",
+    "blanc": "BLANC",
+    "mentions": "mentions",
+}
+RATIOS = ("precision", "recall", "f1")
+_MEANINGS = {
+    "W2C": "wrong without HOI, correct with it",
+    "C2W": "correct without HOI, wrong with it",
+    "C2C": "correct in both",
+    "W2W": "wrong in both",
+    "SP": "a singular pronoun picks a plural one",
+    "PS": "a plural pronoun picks a singular one",
+    "FL": "a pronoun with no gold antecedent picks a pronoun",
+    "WL": "a pronoun picks a pronoun of another entity",
+    "BC": "a cluster has singular and plural pronouns",
+    "BC_ambiguous": "such a cluster also has you, your or yours",
+}
+
+
+def _scores(scores: Result) -> Section:
+    rows = [
+        [name, *(percent(scores[key][r]) for r in RATIOS)] for key, name in METRIC_NAMES.items()
+    ]
+    rows.append(["CoNLL", "", "", percent(scores["conll_f1"])])
+    return Section("Scores", Table(["metric", "precision", "recall", "F1"], rows))
+
+
+def score_report(title: str, result: Result) -> Report:
+    return Report(title, [_scores(result)])
+
+
+def difference_point(label: str, result: Result) -> Point:
+    low, high = result["interval"]
+    return Point(label, 100 * result["difference"], (100 * low, 100 * high))
+
+
+def difference_cells(result: Result) -> list[str]:
+    interval = " to ".join(percent(bound, signed=True) for bound in result["interval"])
+    return [percent(result["difference"], signed=True), interval, f"{result['p_value']:.4f}"]
+
+
+def _difference(title: str, label: str, result: Result) -> Section:
+    verdict = "" if result["p_value"] < 0.05 else "not "
+    return Section(
+        title,
+        Table(["", "CoNLL F1", "95% interval", "p"], [[label, *difference_cells(result)]]),
+        f"The difference is {verdict}significant at 0.05, in a paired permutation test over "
+        f"{result['documents']} document(s) with {result['draws']:,} draws.",
+        Plot("difference in CoNLL F1, with its 95% interval", [difference_point(label, result)]),
+    )
+
+
+def spread(summary: Result) -> str:
+    deviation = summary["deviation"]
+    return percent(summary["mean"]) + ("" if deviation is None else f" ± {percent(deviation)}")
+
+
+def comparison_report(title: str, result: Result) -> Report:
+    keys = ("muc", "b_cubed", "ceaf_e", "lea")
+    rows = [
+        [
+            f"{side.upper()}: {result[side]['name']}",
+            str(len(result[side]["runs"])),
+            *(spread(result[side][key]) for key in keys),
+            spread(result[side]),
+        ]
+        for side in "ab"
+    ]
+    systems = Table(["system", "runs", *(METRIC_NAMES[key] for key in keys), "CoNLL"], rows)
+    return Report(title, [Section("F1", systems), _difference("Difference", "A - B", result)])
+
+
+def _examples(result: Result, counts: dict[str, int]) -> dict[str, list[Result]]:
+    return {
+        f"{name}: {len(found)} of {count}": found
+        for name, count in counts.items()
+        if (found := result["examples"].get(name))
+    }
+
+
+def _analysis_sections(result: Result) -> Iterator[Section]:
+    yield _scores(result["overall"])
+    keys = ("muc", "b_cubed", "ceaf_e", "lea", "mentions")
+    genres = [
+        [genre, str(s["documents"]), *(percent(s[k]["f1"]) for k in keys), percent(s["conll_f1"])]
+        for genre, s in result["by_genre"].items()
+    ]
+    header = ["genre", "documents", *(METRIC_NAMES[key] for key in keys), "CoNLL"]
+    yield Section("F1 by genre", Table(header, genres))
+
+    if result["hoi"] is None:
+        yield Section("Higher-order inference", note="This model has no refiner and no merger.")
+    else:
+        on, off = (percent(result["hoi"][state]["conll_f1"]) for state in ("on", "off"))
+        title = f"Higher-order inference: {on} on, {off} off"
+        yield _difference(title, "on - off", result["hoi"])
+        changes = result["link_changes"]
+        total = max(sum(changes.values()), 1)
+        rows = [[f"{k}: {_MEANINGS[k]}", str(n), percent(n / total)] for k, n in changes.items()]
+        yield Section(
+            "Link changes",
+            Table(["decision", "gold mentions", "%"], rows),
+            plot=Plot("gold mentions", [Point(name, changes[name]) for name in ("W2C", "C2W")]),
+            examples=_examples(result, changes),
+        )
+
+    pronouns = result["pronouns"]
+    rows = [[f"{name}: {_MEANINGS[name]}", str(count)] for name, count in pronouns.items()]
+    yield Section("Pronouns", Table(["error", "count"], rows), examples=_examples(result, pronouns))
+
+    categories = result["categories"]
+    errors = ("false_positives", "false_negatives")
+    rows = [
+        [name, *(percent(c[r]) for r in RATIOS), *(str(c[k]) for k in ("true_positives", *errors))]
+        for name, c in categories.items()
+    ]
+    yield Section(
+        "Pairs by category",
+        Table(["category", "precision", "recall", "F1", "found", "false", "missed"], rows),
+        "All pairs of kept spans. A pair is predicted when its final score is above 0.",
+        Plot("pairwise F1", [Point(name, 100 * c["f1"]) for name, c in categories.items()]),
+        _examples(result, {f"{n} {k}": c[k] for n, c in categories.items() for k in errors}),
+    )
+
+    steps = result["pruning"]
+    rows = [
+        [name.replace("_", " "), str(s["found"]), str(s["gold"]), percent(s["recall"])]
+        for name, s in steps.items()
+    ]
+    yield Section(
+        "Recall after each pruning step",
+        Table(["step", "found", "gold", "recall"], rows),
+        "An antecedent is found when a mention can still choose an earlier one of its entity.",
+        examples=_examples(result, {name: step["lost_here"] for name, step in steps.items()}),
+    )
+
+
+def analysis_report(title: str, result: Result) -> Report:
+    return Report(title, list(_analysis_sections(result)))
+
+
+def probe_report(title: str, result: Result) -> Report:
+    measure = result["measure"]
+    groups = {"all": result} | result["groups"]
+    rows = [[name, str(g["rows"]), percent(g[measure])] for name, g in groups.items()]
+    gaps = [
+        [name.replace("_", " "), percent(gap, signed=True)] for name, gap in result["gaps"].items()
+    ]
+    if result.get("bias") is not None:
+        gaps.append(["bias (female / male)", f"{result['bias']:.3f}"])
+    note = f"{result['repaired']} row(s) with a wrong index repaired; {result['skipped']} left out."
+    plot = Plot(measure, [Point(name, 100 * group[measure]) for name, group in groups.items()])
+    sections = [Section("Results", Table(["group", "rows", measure], rows), note, plot)]
+    if gaps:
+        sections.append(Section("Gaps", Table(["gap", "points"], gaps)))
+    return Report(title, sections)

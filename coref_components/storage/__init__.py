@@ -1,0 +1,1 @@
+"""What a model archive holds: the encoder's files, the weights and the format version."""

@@ -1,0 +1,54 @@
+"""Loads weights strictly, and names whatever does not fit."""
+
+import pickle
+from collections.abc import Mapping
+from os import PathLike
+
+import torch
+from torch import Tensor, nn
+
+from coref_components.common.errors import InputError, located
+from coref_components.storage import pretrained
+
+GENRE_TABLE = ".tables.genre.weight"
+UNKNOWN_GENRE = 1
+
+
+def read_weights(path: str | PathLike) -> dict[str, Tensor]:
+    """Reads tensors only, so a file cannot run code."""
+    try:
+        state = torch.load(path, map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError:
+        raise InputError(f"{path}: not a plain state dict; other objects are refused") from None
+    except (OSError, RuntimeError, EOFError, KeyError, IndexError) as error:
+        raise InputError(f"{path}: cannot read the weights ({error})") from None
+    if not isinstance(state, dict) or not all(isinstance(v, Tensor) for v in state.values()):
+        raise InputError(f"{path}: not a state dict of tensors")
+    return state
+
+
+def load_strictly(module: nn.Module, state: Mapping[str, Tensor]) -> None:
+    expected = module.state_dict()
+    faults = [f"missing weight {name}" for name in expected if name not in state]
+    faults += [f"unknown weight {name}" for name in state if name not in expected]
+    faults += [
+        f"{name} has the shape {list(state[name].shape)}, not {list(tensor.shape)}"
+        for name, tensor in expected.items()
+        if name in state and state[name].shape != tensor.shape
+    ]
+    if faults:
+        more = f"; and {len(faults) - 10} more" if len(faults) > 10 else ""
+        raise InputError(f"the weights do not fit the model: {'; '.join(faults[:10])}{more}")
+    module.load_state_dict(state)
+
+
+def load_for_finetuning(module: nn.Module, archive: str) -> None:
+    """Genres that the archive has not seen start from its unknown genre."""
+    with pretrained.archive_member(archive, "weights.th") as path:
+        state = read_weights(path if path.exists() else path.with_name("best.th"))
+    for name, tensor in module.state_dict().items():
+        if name.endswith(GENRE_TABLE) and name in state and len(state[name]) < len(tensor):
+            new = state[name][UNKNOWN_GENRE].expand(len(tensor) - len(state[name]), -1)
+            state[name] = torch.cat([state[name], new])
+    with located(archive):
+        load_strictly(module, state)

@@ -1,0 +1,1 @@
+"""English text, without torch: words, sentences, grammar and rewriting."""

@@ -1,0 +1,44 @@
+"""Exact recovery of an interrupted run."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from allennlp.training import TrainerCallback
+
+
+@TrainerCallback.register("coref_recovery")
+class Recovery(TrainerCallback):
+    """Makes `--recover` repeat an unbroken run. Registered as `coref_recovery`.
+
+    It seeds dropout from the step's number, which a checkpoint holds.
+    """
+
+    def __init__(self, serialization_dir: str) -> None:
+        super().__init__(serialization_dir)
+        self._seed = torch.initial_seed()
+        self._steps = 0
+
+    def on_start(self, trainer: Any, is_primary: bool = True, **kwargs: Any) -> None:
+        self._reseed(trainer)
+        best = Path(self.serialization_dir, "best.th")
+        if stored := trainer._best_model_filename:  # the folder may have moved since
+            trainer._best_model_filename = str(best.with_name(Path(stored).name))
+        # AllenNLP writes best.th after the epoch's checkpoint, and a kill may have come between.
+        at_epoch_end = self._steps and not trainer._start_after_batches_in_epoch_completed
+        if is_primary and at_epoch_end and trainer._metric_tracker.is_best_so_far():
+            best.unlink(missing_ok=True)
+            torch.save(trainer.model.state_dict(), best)
+
+    def on_batch(self, trainer: Any, *args: Any, is_training: bool, **kwargs: Any) -> None:
+        self._steps += is_training
+        self._reseed(trainer)
+
+    def _reseed(self, trainer: Any) -> None:
+        torch.manual_seed(hash((self._seed, trainer._rank, self._steps)))
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"steps": self._steps}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self._steps = state_dict["steps"]

@@ -1,0 +1,73 @@
+import json
+import re
+import socket
+import tarfile
+
+import pytest
+
+import coref_components
+from coref_components.archives.configs import read_config
+from coref_components.common.paths import DEFAULT_MODEL, find_archive
+from tests.support import CONFIGS, ROOT, TINY, marked
+
+EVERYDAY = [
+    "[Sarah]1 opened [the window]2 because [she]1 was hot. The wind slammed [it]2 shut.",
+    "[John]1 told [Mary]2 that [he]1 would help [her]2.",
+    "[The cat]1 sat on the mat. [It]1 was tired.",
+    "[Angela]1 lives in [Boston]2. [She]1 is happy in [that city]2.",
+    "[The children]1 found [a puppy]2. [They]1 took [it]2 home and [their]1 mother fed [it]2.",
+    "It rained all day.",
+]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return coref_components.load()
+
+
+def test_it_is_small_and_its_config_is_the_shipped_one():
+    assert DEFAULT_MODEL.stat().st_size <= 45_000_000
+    with tarfile.open(DEFAULT_MODEL) as tar:
+        stored = json.load(tar.extractfile("config.json"))
+    paths = {"COREF_TRAIN": "ontogum/train", "COREF_DEV": "ontogum/dev"}
+    config = read_config(str(CONFIGS / "default.jsonnet"), COREF_LINKING="litbank/conll", **paths)
+    assert stored == config.as_dict(quiet=True)
+
+
+def test_a_model_of_that_name_in_the_working_folder_comes_first(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "default").mkdir()
+    assert find_archive("default") == str(DEFAULT_MODEL)
+    (tmp_path / "default" / "config.json").touch()
+    assert find_archive("default") == "default"
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize("example", EVERYDAY)
+def test_everyday_sentences(example, model):
+    text, clusters = marked(example)
+    assert model.predict(text).char_clusters == clusters
+
+
+@pytest.mark.hub
+def test_allennlp_takes_the_word_and_then_needs_no_network(model, allennlp, monkeypatch, tmp_path):
+    attempts = []
+    monkeypatch.setattr(socket.socket, "connect", lambda *args: attempts.append(args))
+    allennlp("evaluate", "default", TINY, "--output-file", tmp_path / "scores.json")
+    assert json.loads((tmp_path / "scores.json").read_text())["conll_f1"] > 0.7 and not attempts
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_examples_print_what_they_show(page, model, monkeypatch):
+    monkeypatch.setattr(coref_components, "load", lambda: model, raising=False)
+    names, checked = {}, 0
+    for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
+        for line in block.splitlines() if "register" not in block else ():
+            code, _, shown = map(str.strip, line.partition("  # "))
+            if shown[:1] in ("[", "'", '"') and "…" not in shown:
+                assert repr(eval(code, names)) == shown
+                checked += 1
+            else:
+                exec(code, names)
+    assert checked

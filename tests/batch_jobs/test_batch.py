@@ -1,0 +1,123 @@
+import datetime
+import gzip
+import ipaddress
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from importlib.util import find_spec
+
+import psutil
+import pytest
+
+from coref_components.batch_jobs.folder import OutputFolder
+from tests.api.test_python_interface import SPANS, TEXT
+from tests.support import read_jsonl, write_jsonl
+
+
+def records(count):
+    return [
+        {"id": n, "text": " ".join([TEXT] * (1 + n % 3)), "meta": {"n": [n]}} for n in range(count)
+    ]
+
+
+def parts(folder):
+    return {path.name: path.read_text() for path in sorted(folder.glob("part-*"))}
+
+
+@pytest.fixture
+def batch(allennlp, archive):
+    return lambda *arguments: allennlp("coref-batch", archive, *arguments, "--shard-size", 4)
+
+
+def test_records_keep_their_order_and_fields_across_formats(batch, tmp_path):
+    pyarrow, parquet = map(pytest.importorskip, ["pyarrow", "pyarrow.parquet"])
+    given, source = records(10), tmp_path / "in"
+    source.mkdir()
+    given[0]["clusters"] = "mine"
+    plain = write_jsonl(source / "a.jsonl.gz", given[:5])
+    plain.write_bytes(gzip.compress(plain.read_text().encode("utf-16")))
+    rows = [record | {"day": datetime.date(2020, 1, 2)} for record in given[5:]]
+    parquet.write_table(pyarrow.Table.from_pylist(rows), source / "b.parquet")
+    batch(source, tmp_path / "out", "--resolved-text")
+
+    shards = [read_jsonl(tmp_path / "out" / name) for name in parts(tmp_path / "out")]
+    assert list(map(len, shards)) == [4, 4, 2]
+    found = [record for shard in shards for record in shard]
+    assert [{key: r[key] for key in ("id", "text", "meta")} for r in found] == records(10)
+    assert found[0]["char_clusters"] == json.loads(json.dumps(SPANS))
+    assert found[0]["input_clusters"] == "mine" and found[0]["resolved_text"] != TEXT
+    assert found[-1]["day"] == "2020-01-02" and not (tmp_path / "out" / "errors.jsonl").exists()
+
+
+def test_bad_records_are_set_aside_and_the_status_says_so(batch, tmp_path):
+    good = json.dumps({"id": 1, "body": "Orla \ud800"}).encode()
+    (tmp_path / "a.jsonl").write_bytes(b'{"id": 0\n\n{"body": 5}\n"\xc3\xa9\xff"\n' + good)
+    (tmp_path / "b.jsonl").write_bytes(
+        gzip.compress(good + b"\n" + os.urandom(99).hex().encode())[:-20]
+    )
+    for _ in range(2):  # also when nothing is left to do
+        with pytest.raises(SystemExit) as stop:
+            batch(tmp_path / "*.jsonl", tmp_path / "out", "--text-field", "body")
+        assert stop.value.code == 3
+    errors = read_jsonl(tmp_path / "out" / "errors.jsonl")
+    causes = ["not JSON", '"body" must be a string', "not valid text", "gzip data is damaged"]
+    assert all(cause in error["reason"] for cause, error in zip(causes, errors, strict=True))
+    assert [error["line"] for error in errors[:3]] == [1, 3, 4] and errors[0][
+        "record"
+    ] == '{"id": 0'
+    assert read_jsonl(tmp_path / "out" / "part-000000.jsonl")[0]["body"] == "Orla \ud800"
+
+
+def test_a_job_goes_on_with_nothing_lost_or_doubled(batch, tmp_path):
+    source = write_jsonl(tmp_path / "a.jsonl", records(14))
+    batch(source, tmp_path / "out")
+    whole, kept = parts(tmp_path / "out"), tmp_path / "out" / "part-000000.jsonl"
+    inode = kept.stat().st_ino
+    (tmp_path / "out" / "part-000001.jsonl").rename(tmp_path / "out" / ".part-000001.jsonl.7.tmp")
+    (tmp_path / "out" / "part-000003.jsonl").unlink()
+    batch(source, tmp_path / "out")
+    assert parts(tmp_path / "out") == whole and kept.stat().st_ino == inode
+    assert not list((tmp_path / "out").glob(".part*"))
+
+    with pytest.raises(SystemExit, match="another threshold"):
+        batch(source, tmp_path / "out", "--threshold", 0.9)
+    with pytest.raises(SystemExit, match="another input"):
+        batch(write_jsonl(source, records(15)), tmp_path / "out")
+    with OutputFolder(tmp_path / "held").claimed({}), pytest.raises(SystemExit, match="is writing"):
+        batch(source, tmp_path / "held")
+
+
+def family(process):
+    """Each live descendant, with its command line and the addresses that it listens on."""
+    for child in psutil.Process(process.pid).children(recursive=True):
+        with suppress(psutil.Error):
+            listening = [c.laddr.ip for c in child.net_connections() if c.status == "LISTEN"]
+            yield child, " ".join(child.cmdline()), listening
+
+
+def test_ray_gives_the_same_output_after_losing_a_worker(batch, archive, tmp_path):
+    if not find_spec("ray"):
+        pytest.skip("needs Ray")
+    source = write_jsonl(tmp_path / "a.jsonl", records(240))
+    command = [sys.executable, "-m", "allennlp", "coref-batch", archive, source, tmp_path / "ray"]
+    options = ["--shard-size", "4", "--ray", "local", "--workers", "1", "--device", "cpu"]
+    with subprocess.Popen(command + options) as job:
+        try:
+            while not parts(tmp_path / "ray"):
+                assert job.poll() is None
+                time.sleep(0.02)
+            started = list(family(job))
+            (actor,) = [child for child, name, _ in started if "CorefActor" in name]
+            actor.kill()
+            assert len(parts(tmp_path / "ray")) < 60
+            assert job.wait(timeout=300) == 0
+        finally:
+            job.terminate()
+    addresses = {ipaddress.ip_address(ip) for *_, listening in started for ip in listening}
+    assert addresses and all((getattr(a, "ipv4_mapped", None) or a).is_loopback for a in addresses)
+    assert not any("dashboard.py" in name for _, name, _ in started)
+    batch(source, tmp_path / "alone", "--device", "cpu")
+    assert parts(tmp_path / "ray") == parts(tmp_path / "alone")

@@ -1,0 +1,186 @@
+from dataclasses import replace
+
+import pytest
+import torch
+from torch.overrides import TorchFunctionMode
+
+from coref_components import Document, InputError, read_documents
+from coref_components.archives.opening import load_predictor
+from coref_components.prediction import Link, Prediction
+from coref_components.testing.tiny import tiny_config
+from tests.model.test_reference import link_about_half, small
+from tests.support import TINY, batch_of, build, dense, random_document
+
+FAMILIES = [
+    f"{name}.jsonnet"
+    for name in ["c2f", "aa", "ee", "sc", "cm", "cm_easy_first", "s2e", "lingmess"]
+]
+
+
+@pytest.mark.parametrize("name", ["aa.jsonnet", "cm.jsonnet"])
+def test_hoi_off_is_the_model_without_its_hoi_weights(name, encoder):
+    full, plain = build(small(name, encoder)), build(small("c2f.jsonnet", encoder))
+    batch = batch_of(full, [random_document(0)])
+    link_about_half(full.model, batch)
+    plain.model.load_state_dict(full.model.state_dict(), strict=False)
+    with_hoi, expected = full.model.score(batch), plain.model.score(batch).ranking.scores
+    full.model.use_hoi = False
+    assert torch.equal(full.model.score(batch).ranking.scores, expected)
+    assert torch.equal(with_hoi.without_hoi().ranking.scores, expected)
+    assert not torch.equal(with_hoi.ranking.scores, expected)
+
+
+def test_use_hoi_is_an_override_on_an_archive(archive):
+    assert not load_predictor(str(archive), overrides='{"model.use_hoi": false}').model.use_hoi
+
+
+def test_given_mentions_are_the_only_ones_linked(archive):
+    document = next(read_documents(TINY))
+    given = replace(document, mentions=[(0, 0), (5, 5), (2, 3), (1, 10)])
+    free, restricted, none = load_predictor(str(archive)).predict_documents(
+        [document, given, replace(document, mentions=[])]
+    )
+    assert free.clusters == document.clusters
+    assert [decision.span for decision in restricted.decisions] == list(given.mentions)
+    assert any({(0, 0), (5, 5)} <= set(cluster) for cluster in restricted.clusters)
+    assert none.clusters == ()
+
+
+def test_singletons_are_output_only_on_request(archive):
+    documents = [next(read_documents(TINY))]
+    unlinked = {"model.link_threshold": 1000}
+    (silent,) = load_predictor(str(archive), overrides=unlinked).predict_documents(documents)
+    asked = load_predictor(str(archive), overrides=unlinked | {"model.predict_singletons": True})
+    assert silent.clusters == ()
+    expected = sorted((span,) for cluster in documents[0].clusters for span in cluster)
+    assert list(asked.predict_documents(documents)[0].clusters) == expected
+
+
+def test_a_score_of_exactly_zero_does_not_link(encoder):
+    predictor = build(tiny_config(encoder, merger={"type": "sequential"}), std=0.0)
+    assert predictor.predict_documents([random_document(0)])[0].clusters == ()
+
+
+def test_min_score_only_removes_low_coarse_pairs(encoder):
+    config = tiny_config(encoder)
+    whole = build(config)
+    batch = batch_of(whole, [random_document(0)])
+    ranking = whole.model.score(batch).ranking
+    limit = ranking.pairs.prior[ranking.pairs.mask].median().item()
+    config["model"]["antecedent_pruner"]["min_score"] = limit
+    low = dense(replace(ranking, scores=ranking.pairs.prior)) < limit
+    expected = dense(ranking).masked_fill(low, -torch.inf)
+    torch.testing.assert_close(dense(build(config).model.score(batch).ranking), expected)
+
+
+def test_piece_spans_that_share_their_words_are_output_once():
+    document = Document.from_sentences("d", [list("abcd")])
+    spans = [(0, 0), (0, 0), None, (2, 2), (2, 2), (3, 3)]
+    links = [Link(*pair, 1.0, False) for pair in zip(spans, [0, 1, 2, 1, 3, 2], strict=True)]
+    prediction = Prediction.from_links(document, links)
+    assert prediction.clusters == (((0, 0), (2, 2)),)
+
+
+def test_a_loss_that_is_not_finite_names_the_document(encoder):
+    predictor = build(tiny_config(encoder))
+    predictor.model.train().scorer.ffnn.output.bias.data.fill_(torch.nan)
+    with pytest.raises(InputError, match="random-3"):
+        predictor.model(**vars(batch_of(predictor, [random_document(3)])))
+
+
+def test_segments_longer_than_the_encoder_are_refused(encoder):
+    config = tiny_config(encoder)
+    config["dataset_reader"]["segmenter"]["max_length"] = 600
+    with pytest.raises(InputError, match="at most 512"):
+        build(config).predict_documents([random_document(0, 700)])
+
+
+class HostWaits(TorchFunctionMode):
+    """Counts the calls that would make the host wait for a GPU."""
+
+    NAMES = {"item", "tolist", "cpu", "nonzero", "unique", "bincount", "__bool__", "__int__"}
+    count = 0
+
+    def __torch_function__(self, func, types, args=(), kwargs=None):
+        name = getattr(func, "__name__", "")
+        by_mask = name == "__getitem__" and getattr(args[1], "dtype", None) == torch.bool
+        self.count += name in self.NAMES or by_mask
+        return func(*args, **(kwargs or {}))
+
+
+@pytest.mark.parametrize("name", [name for name in FAMILIES if "easy_first" not in name])
+@pytest.mark.parametrize("training", [False, True])
+def test_the_host_does_not_wait_for_each_span(name, training, encoder):
+    config = small(name, encoder)
+    config["dataset_reader"]["segmenter"]["max_length"] = 512
+    predictor = build(config)
+    batch = batch_of(predictor, [random_document(0, 1500)])
+    link_about_half(predictor.model, batch)
+    if predictor.model.merger:  # as in a trained model, few links change
+        predictor.model.merger.scorer.ffnn.output.weight.data *= 0.05
+    with torch.set_grad_enabled(training), HostWaits() as waits:
+        spans = len(predictor.model.train(training).score(batch, for_loss=training).mentions)
+    assert spans == 450
+    assert 0 < waits.count < (spans / 6 if name == "cm.jsonnet" else 30)
+
+
+class Precisions(TorchFunctionMode):
+    NAMES = {"softmax", "logsumexp", "logcumsumexp", "exp", "linalg_solve_triangular"}
+
+    def __init__(self):
+        self.delicate, self.linear = set(), set()
+
+    def __torch_function__(self, func, types, args=(), kwargs=None):
+        result = func(*args, **(kwargs or {}))
+        name = getattr(func, "__name__", "")
+        if name in self.NAMES:
+            self.delicate |= {args[0].dtype, result.dtype}
+        elif name == "linear":
+            self.linear.add(result.dtype)
+        return result
+
+
+@pytest.mark.parametrize("name", [*FAMILIES, "paper/cm.jsonnet", "paper/lingmess_cm.jsonnet"])
+def test_bfloat16_keeps_delicate_steps_in_float32(name, encoder):
+    config = small(name, encoder)
+    document = random_document(0)
+    document = replace(
+        document, mentions=[span for cluster in document.clusters for span in cluster]
+    )
+    exact = build(config, std=0.1)
+    config["model"]["precision"] = "bfloat16"
+    predictor = build(config, std=0.1)
+    model, batch = predictor.model, batch_of(predictor, [document, random_document(1)])
+    with Precisions() as seen:
+        predictor.predict_documents([random_document(1)])
+        loss = model.train()(**vars(batch))["loss"]
+    loss.backward()
+    assert seen.delicate == {torch.float32} and torch.bfloat16 in seen.linear
+    assert loss.dtype == torch.float32
+    assert all(p.grad.isfinite().all() for p in model.parameters() if p.grad is not None)
+    assert all(p.grad is not None for p in model.extractor.parameters())
+    fields = vars(batch_of(predictor, [document]))
+    assert model.eval()(**fields)["loss"].item() == pytest.approx(
+        exact.model(**fields)["loss"].item(), rel=0.05
+    )
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", [*FAMILIES, "paper/cm.jsonnet", "lingmess_cm.jsonnet"])
+def test_gpu_equals_cpu(name, encoder):
+    predictor = build(small(name, encoder))
+    model, documents = predictor.model.double(), [random_document(0, 300), random_document(1)]
+    link_about_half(model, batch_of(predictor, documents))
+    results = []
+    for device in ("cpu", "cuda"):
+        output = model.to(device)(**vars(batch_of(predictor, documents)))
+        gradients = torch.autograd.grad(
+            output["loss"], list(model.scorer.parameters()), materialize_grads=True
+        )
+        numbers = [output["loss"].cpu(), *(gradient.cpu() for gradient in gradients)]
+        results.append(
+            (numbers, [p.clusters for p in output["predictions"]], model.get_metrics(True))
+        )
+    torch.testing.assert_close(results[0][0], results[1][0])
+    assert results[0][1] == results[1][1]
+    assert results[0][2] == pytest.approx(results[1][2])

@@ -1,0 +1,126 @@
+from dataclasses import replace
+
+import pytest
+import torch
+
+from coref_components import Document, read_documents
+from coref_components.archives.configs import read_config
+from coref_components.archives.opening import load_predictor
+from coref_components.model import entity_store
+from coref_components.model.entity_store import EntityStore
+from coref_components.model.recurring_names import join_names
+from coref_components.prediction import Link, Prediction
+from tests.support import CONFIGS, TINY, batch_of, build, random_document
+
+SYSTEMS = ["c2f", "aa", "ee", "sc", "cm", "cm_easy_first", "s2e", "lingmess_cm", "paper/s2e"]
+
+
+def small(name, encoder, **options):
+    config = read_config(str(CONFIGS / f"{name}.jsonnet"), COREF_ENCODER=encoder).as_dict(
+        quiet=True
+    )
+    config["dataset_reader"]["segmenter"]["max_length"] = 24
+    config["model"] |= {"max_window": 50, "join_names": False} | options
+    if name.startswith("paper"):
+        for part in ("extractor", "scorer"):
+            config["model"][part]["hidden_size"] = 16
+    predictor = build(config)
+    predictor.model.eval()
+    return predictor
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_every_system_links_across_windows(name, encoder):
+    predictor, document = small(name, encoder), random_document(1, 200)
+    (prediction,) = predictor.predict_documents([document], threshold=-1e3)
+    spans = [span for cluster in prediction.clusters for span in cluster]
+    assert len(spans) == len(set(spans)) and max(spans)[0] > 180
+    assert max(cluster[-1][0] - cluster[0][0] for cluster in prediction.clusters) > 100
+
+    output = predictor.model(**vars(batch_of(predictor, [document, random_document(2, 9)])))
+    assert output["loss"].isfinite()
+    alone = predictor.predict_documents([document, random_document(2, 9)])
+    assert [p.clusters for p in output["predictions"]] == [p.clusters for p in alone]
+
+
+@pytest.mark.parametrize("name", ["c2f", "cm", "s2e", "lingmess_cm"])
+def test_a_store_that_evicts_nothing_gives_the_whole_document_s_result(name, encoder):
+    """The mentions are given, since pruning is by window. These systems never look ahead."""
+    predictor, document = small(name, encoder), random_document(3, 70)
+    predictor.model.double()
+    document = replace(document, mentions=[s for cluster in document.clusters for s in cluster])
+    assert len(document.mentions) < 64
+    (windowed,) = predictor.predict_documents([document])
+    predictor.model.max_window = None
+    (whole,) = predictor.predict_documents([document])
+    assert whole.clusters and windowed.clusters == whole.clusters
+    chances = [[d.probability for d in p.decisions] for p in (windowed, whole)]
+    assert chances[0] == pytest.approx(chances[1])
+
+
+def test_no_window_cuts_a_given_mention(encoder):
+    document = replace(random_document(4, 120), mentions=[(0, 0), (5, 80), (110, 111)])
+    (prediction,) = small("cm", encoder).predict_documents([document])
+    assert [decision.span for decision in prediction.decisions] == list(document.mentions)
+
+
+def test_the_store_is_bounded_and_keeps_true_sizes(encoder, monkeypatch):
+    for name, size in {"_LATEST": 4, "_UNLINKED": 3, "_RECENT_ENTITIES": 2}.items():
+        monkeypatch.setattr(entity_store, name, size)
+    monkeypatch.setattr(entity_store, "_LARGEST_ENTITIES", 1)
+    predictor = small("cm", encoder)
+    with torch.no_grad():
+        mentions = predictor.model.score(batch_of(predictor, [random_document(5)])).mentions
+    store, count = EntityStore(), len(mentions)
+    for window in range(30):
+        joint, first = store.prepend(mentions), len(store)
+        # The first window is one entity. Each later one has a pair, and the rest unlinked.
+        links = [first, first, *range(first + 2, first + count)] if window else [0] * count
+        indices = store.update(joint, links)
+        assert indices[1] == window * count and len(store) <= 4 + 3 + 3 * 5
+    joint = store.prepend(mentions)
+    first_entity = [row for row, own in enumerate(store._rows) if own.entity == 0]
+    assert len(first_entity) < count == joint.weights[first_entity].sum()
+
+
+def test_a_trained_model_follows_entities_through_a_long_text(archive):
+    (document, *_) = read_documents(TINY)
+    long = Document.from_sentences("long", document.sentences * 60)
+    overrides = {"model.max_window": 64, "dataset_reader.segmenter.max_length": 32}
+    (prediction,) = load_predictor(str(archive), overrides=overrides).predict_documents([long])
+    assert max(end for cluster in prediction.clusters for _, end in cluster) > 0.9 * len(long.words)
+
+
+def joined(words, antecedents):
+    links = [Link((i, i), antecedent, 0.9, False) for i, antecedent in enumerate(antecedents)]
+    document = Document.from_sentences("d", [words])
+    prediction = Prediction.from_links(document, join_names(words, links))
+    return [[start for start, _ in cluster] for cluster in prediction.clusters], prediction
+
+
+def test_a_name_mends_a_broken_chain_and_a_stolen_one():
+    words = ["Orla", "she"] * 12 + ["Ilka", "she"] * 12
+    antecedents = [max(i - 1, 0) for i in range(48)]  # Ilka is taken for Orla
+    antecedents[10] = 10
+    clusters, prediction = joined(words, antecedents)
+    assert clusters == [list(range(24)), list(range(24, 48))]
+    assert [d.span[0] for d in prediction.decisions if d.probability is None] == [10, 24]
+
+
+def test_names_that_the_model_keeps_linking_stay_one_entity():
+    words = ["Tamsin", "Tam"] * 10
+    assert joined(words, [max(i - 1, 0) for i in range(20)])[0] == [list(range(20))]
+
+
+def test_rare_names_and_capitalised_common_words_are_left_to_the_model():
+    words = ["Orla", "she"] * 3 + ["That", "that"] * 10
+    assert len(joined(words, [i - i % 2 for i in range(26)])[0]) == 13
+
+
+@pytest.mark.parametrize(("short", "entities"), [(("Voss",), 1), (("Tam",), 2)])
+def test_a_part_of_a_name_needs_fewer_links_to_join_it(short, entities):
+    words = [*("Tamsin", "Voss") * 12, *short * 10]
+    spans = [(2 * i, 2 * i + 1) for i in range(12)] + [(24 + i, 24 + i) for i in range(10)]
+    links = [Link(span, max(i - 1, 0), 0.9, False) for i, span in enumerate(spans)]
+    document = Document.from_sentences("d", [words])
+    assert len(Prediction.from_links(document, join_names(words, links)).clusters) == entities
