@@ -1,8 +1,8 @@
 """The one document type that every format reads into and every part shares."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence, Sized
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from dataclasses import dataclass, field
 from itertools import accumulate, chain, pairwise
 from numbers import Integral
 from typing import Any
@@ -12,15 +12,35 @@ from coref_components.common.errors import InputError, located
 
 Span = tuple[int, int]
 Cluster = tuple[Span, ...]
+Columns = Mapping[str, tuple[Any, ...]]
+Attributes = Mapping[str, Mapping[Span, Any]]
+
+ROOT = -1  # the `head` of a word that has no parent
+_STRING_COLUMNS = ("lemma", "upos", "xpos", "feats", "deprel")
 
 
 @dataclass(frozen=True)
 class Document:
     """Words with optional annotation. Spans are word indices, with both ends inclusive.
 
-    `speakers` has one name for each word, "" where it is unknown. `clusters` is None for
-    unannotated text and empty when nothing corefers. `mentions`, when given, are the only spans
-    that a model links. `offsets` are half-open character ranges into `text`, one for each word.
+    Lists may stand for tuples. A field that does not fit the words raises `InputError`.
+
+    Args:
+        id: The document's name in files and messages.
+        words: The words, in order.
+        sentence_starts: The index of each sentence's first word.
+        speakers: One name for each word, "" where it is unknown.
+        genre: Any string, for models that were trained with genres.
+        clusters: The spans of each entity. None for unannotated text, and empty when nothing
+            corefers.
+        mentions: When given, the only spans that a model links.
+        text: The text that the words were taken from.
+        offsets: A half-open character range into `text` for each word.
+        columns: By name, one value for each word, None where it is unlabelled. The standard
+            ones are the strings `lemma`, `upos`, `xpos`, `feats` and `deprel`, and `head`: the
+            index of the word's syntactic parent in the document, or -1 for a root.
+        attributes: By name, the value of each span that has one. The standard ones are the
+            string `entity_type`, and `head`: the index of the span's head word in the document.
     """
 
     id: str
@@ -32,6 +52,9 @@ class Document:
     mentions: tuple[Span, ...] | None = None
     text: str | None = None
     offsets: tuple[Span, ...] | None = None
+    # A dict has no hash. Equality still compares these two.
+    columns: Columns | None = field(default=None, hash=False)
+    attributes: Attributes | None = field(default=None, hash=False)
 
     def __post_init__(self) -> None:
         with located(f"document {self.id}"):
@@ -44,6 +67,8 @@ class Document:
                 "clusters": self._checked_clusters(),
                 "mentions": None if self.mentions is None else self._checked_spans(self.mentions),
                 "offsets": self._checked_offsets(),
+                "columns": self._checked_columns(),
+                "attributes": self._checked_attributes(),
             }
             if self.genre is not None and not isinstance(self.genre, str):
                 raise InputError(f"the genre must be a string, not {self.genre!r}")
@@ -54,25 +79,42 @@ class Document:
     def from_sentences(
         cls, id: str, sentences: Sequence[Sequence[str]], **annotation: Any
     ) -> "Document":
+        """A document from `sentences`, each a list of words.
+
+        `id` names it, and `annotation` takes the other fields, such as `clusters`.
+        """
         starts = tuple(accumulate(map(len, sentences), initial=0))[:-1]
         return cls(id, tuple(chain.from_iterable(sentences)), starts, **annotation)
 
     @property
     def sentence_bounds(self) -> list[Span]:
-        """Half-open word ranges."""
+        """Each sentence as a half-open range of word indices."""
         return list(pairwise((*self.sentence_starts, len(self.words))))
 
     @property
     def sentences(self) -> list[list[str]]:
+        """The words of each sentence."""
         return [list(self.words[start:stop]) for start, stop in self.sentence_bounds]
 
+    def column(self, name: str) -> tuple[Any, ...]:
+        """Each word's value in the column `name`. Raises `InputError` if there is none."""
+        return self._named("column", name, self.columns or {})
+
+    def attribute(self, name: str) -> Mapping[Span, Any]:
+        """The values of the attribute `name`, by span. Raises `InputError` if there is none."""
+        return self._named("attribute", name, self.attributes or {})
+
     def char_span(self, span: Span) -> Span:
+        """The half-open range of `text` that the inclusive word `span` covers."""
         if self.offsets is None:
             raise InputError(f"document {self.id} has no text, so it has no character offsets")
         return self.offsets[span[0]][0], self.offsets[span[1]][1]
 
     def excerpt(self, start: int, stop: int) -> "Document":
-        """The words from `start` up to `stop`, with the annotation that lies wholly inside."""
+        """The words from `start` up to `stop`, with the annotation that lies wholly inside.
+
+        A word whose `head` lies outside has None there. `text` and `offsets` are left out.
+        """
 
         def inside(spans: Iterable[Span]) -> tuple[Span, ...]:
             return tuple((a - start, b - start) for a, b in spans if start <= a and b < stop)
@@ -87,7 +129,31 @@ class Document:
             genre=self.genre,
             clusters=self.clusters and tuple(filter(None, map(inside, self.clusters))),
             mentions=self.mentions and inside(self.mentions),
+            columns=self._excerpt_columns(start, stop),
+            attributes=moved_attributes(
+                {
+                    name: {(a, b): value for (a, b), value in own.items() if start <= a <= b < stop}
+                    for name, own in (self.attributes or {}).items()
+                },
+                -start,
+            ),
         )
+
+    def _excerpt_columns(self, start: int, stop: int) -> Columns:
+        columns = {name: values[start:stop] for name, values in (self.columns or {}).items()}
+        if "head" in columns:
+            kept = (
+                head if head in (None, ROOT) or start <= head < stop else None
+                for head in columns["head"]
+            )
+            columns["head"] = moved_heads(kept, -start)
+        return columns
+
+    def _named(self, noun: str, name: str, known: Mapping[str, Any]) -> Any:
+        if name not in known:
+            present = f"only {', '.join(known)}" if known else f"no {noun}s at all"
+            raise InputError(f"document {self.id} lacks the {noun} {name!r}; it has {present}")
+        return known[name]
 
     def _checked_sentence_starts(self) -> tuple[int, ...]:
         starts = tuple(self.sentence_starts)
@@ -112,7 +178,7 @@ class Document:
             raise InputError(f"cluster {clusters.index(())} has no mentions")
         return clusters
 
-    def _checked_spans(self, spans: Any) -> tuple[Span, ...]:
+    def _checked_spans(self, spans: object) -> tuple[Span, ...]:
         """Sorted, and each span once."""
         checked = sorted(set(map(as_span, _sequence(spans, "a list of [start, end] spans"))))
         for start, end in checked:
@@ -136,9 +202,54 @@ class Document:
             raise InputError("offsets must be in order and inside the text")
         return offsets
 
+    def _checked_columns(self) -> Columns | None:
+        checked = {}
+        for name, values in _by_name(self.columns, "columns").items():
+            with located(f"column {name!r}"):
+                values = _sequence(values, "a list with a value for each word")
+                if len(values) != len(self.words):
+                    raise InputError(f"it has {len(values)} values for {len(self.words)} words")
+                if name == "head":
+                    values = [_word_index(head, ROOT, len(values) - 1) for head in values]
+                elif name in _STRING_COLUMNS:
+                    _check_labels(values)
+            checked[name] = tuple(values)
+        return checked or None
+
+    def _checked_attributes(self) -> Attributes | None:
+        checked = {}
+        for name, values in _by_name(self.attributes, "attributes").items():
+            with located(f"attribute {name!r}"):
+                if not isinstance(values, Mapping):
+                    raise InputError(f"expected a value for each span, found {values!r:.60}")
+                spans = self._checked_spans(list(values))
+                own = {span: values[span] for span in spans if values[span] is not None}
+                if name == "head":
+                    own = {span: _word_index(head, *span) for span, head in own.items()}
+                elif name == "entity_type":
+                    _check_labels(own.values())
+            checked[name] = own
+        return checked or None
+
+
+def moved_heads(heads: Iterable[int | None], distance: int) -> tuple[int | None, ...]:
+    """The `head` column of words that move `distance` places to the right."""
+    return tuple(head if head is None or head == ROOT else head + distance for head in heads)
+
+
+def moved_attributes(attributes: Attributes, distance: int) -> Attributes:
+    """The attributes of words that move `distance` places to the right."""
+    return {
+        name: {
+            (start + distance, end + distance): value + distance if name == "head" else value
+            for (start, end), value in own.items()
+        }
+        for name, own in attributes.items()
+    }
+
 
 def as_lists(clusters: Iterable[Iterable[Span]]) -> list[list[list[int]]]:
-    """As they come back from JSON."""
+    """`clusters` with lists for tuples, as they come back from JSON."""
     return [list(map(list, cluster)) for cluster in clusters]
 
 
@@ -155,20 +266,46 @@ def merge_overlapping(clusters: Iterable[Cluster]) -> list[Cluster]:
     return sorted(tuple(sorted(spans)) for spans in {id(s): s for s in owners.values()}.values())
 
 
-def _sequence(value: Any, expected: str) -> Sequence[Any]:
+def _sequence(value: object, expected: str) -> Sequence[Any]:
     if not isinstance(value, list | tuple):
         raise InputError(f"expected {expected}, found {value!r:.60}")
     return value
 
 
-def _strings(values: Any, noun: str) -> tuple[str, ...]:
-    for index, value in enumerate(_sequence(values, f"a list of {noun}s")):
+def _strings(values: object, noun: str) -> tuple[str, ...]:
+    values = _sequence(values, f"a list of {noun}s")
+    for index, value in enumerate(values):
         if not isinstance(value, str):
             raise InputError(f"{noun} {index} must be a string, not {value!r:.60}")
     return tuple(values)
 
 
-def as_span(value: Any) -> Span:
+def _by_name(value: object, noun: str) -> Mapping[str, Any]:
+    if value is None:
+        return {}
+    if not isinstance(value, Mapping) or not all(isinstance(name, str) for name in value):
+        raise InputError(f"{noun} must map names to values, not {value!r:.60}")
+    return value
+
+
+def _check_labels(values: Iterable[object]) -> None:
+    for value in values:
+        if value is not None and not isinstance(value, str):
+            raise InputError(f"a value must be a string or None, not {value!r:.60}")
+
+
+def _word_index(value: object, lowest: int, highest: int) -> int | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, int | Integral):
+        raise InputError(f"a head is the index of a word, not {value!r:.60}")
+    if not lowest <= int(value) <= highest:
+        raise InputError(f"the head {value} lies outside [{lowest}, {highest}]")
+    return int(value)
+
+
+def as_span(value: object) -> Span:
+    """`value` as a pair of ints. Raises `InputError` unless it is two whole numbers."""
     pair = _sequence(value, "a [start, end] span")
     if len(pair) == 2 and type(pair[0]) is type(pair[1]) is int:
         return pair[0], pair[1]

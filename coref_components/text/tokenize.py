@@ -7,7 +7,14 @@ from functools import cache
 from typing import Any
 
 from coref_components.common.errors import InputError
-from coref_components.document import Document, Span
+from coref_components.document import (
+    Attributes,
+    Columns,
+    Document,
+    Span,
+    moved_attributes,
+    moved_heads,
+)
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CLOSING = frozenset(["''", "'", "”", "’", ")", "]", "-RRB-"])
@@ -57,6 +64,7 @@ def tokenize_turns(
 
 
 def join_turns(id: str, turns: Sequence[tuple[str, Document]], **annotation: Any) -> Document:
+    """One document from (speaker, tokenized turn) pairs, with a line break between the texts."""
     words: list[str] = []
     starts: list[int] = []
     speakers: list[str] = []
@@ -76,8 +84,26 @@ def join_turns(id: str, turns: Sequence[tuple[str, Document]], **annotation: Any
         tuple(speakers),
         text=text,
         offsets=tuple(offsets),
-        **annotation,
+        **(_joined_labels([turn for _, turn in turns]) | annotation),
     )
+
+
+def _joined_labels(turns: Sequence[Document]) -> dict[str, Columns | Attributes]:
+    """A turn that lacks one of the others' columns is unlabelled there."""
+    columns: dict[str, list[Any]] = {name: [] for turn in turns for name in turn.columns or ()}
+    attributes: dict[str, dict[Span, Any]] = {}
+    first = 0
+    for turn in turns:
+        for name, values in columns.items():
+            own = (turn.columns or {}).get(name, (None,) * len(turn.words))
+            values += moved_heads(own, first) if name == "head" else own
+        for name, moved in moved_attributes(turn.attributes or {}, first).items():
+            attributes.setdefault(name, {}).update(moved)
+        first += len(turn.words)
+    return {
+        "columns": {name: tuple(values) for name, values in columns.items()},
+        "attributes": attributes,
+    }
 
 
 def sentence_starts(words: Sequence[str]) -> list[int]:
