@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -39,7 +40,7 @@ class OutputFolder:
         with lock:
             self._check_same(job)
             for scratch in self.path.glob(".part-*.tmp"):
-                scratch.unlink()
+                (shutil.rmtree if scratch.is_dir() else Path.unlink)(scratch)
             yield
 
     def done(self) -> set[int]:

@@ -1,17 +1,20 @@
 """Bytes to lines, and files that are never left half-written."""
 
 import codecs
+import glob
 import gzip
 import io
 import logging
 import os
 import re
+import shutil
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from coref_components.common import limits
@@ -21,9 +24,60 @@ logger = logging.getLogger(__name__)
 
 # str.splitlines would also split at characters that may stand inside a word.
 LINE_END = re.compile(r"(?<!\r)\r++\n|\n|\r")
+_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/[^/]+)/fd/\d+")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _NOT_TEXT = "this is not text, or it is UTF-16 with no byte-order mark"
+
+
+def find_files(
+    source: str | os.PathLike,
+    is_wanted: Callable[[Path], bool],
+    kinds: str,
+    log_level: int = logging.INFO,
+) -> list[Path]:
+    """The files that `source` names, in order and each once. There is at least one.
+
+    Args:
+        source: A file, a folder or a glob. Folders are searched at any depth and through links,
+            without the names that begin with a dot.
+        is_wanted: Whether to take a file of a folder, given its path from that folder. A file
+            that `source` itself names or matches is always taken.
+        kinds: What `is_wanted` takes, for the error about a folder that has none.
+        log_level: How loudly to tell of the files that were passed over.
+    """
+    path = Path(source).expanduser()
+    matches = [path] if path.exists() else map(Path, sorted(glob.glob(str(path), recursive=True)))
+    found: dict[Path, Path] = {}
+    for match in matches:
+        files = _search(match, is_wanted, log_level) if match.is_dir() else [match]
+        for file in files:
+            found.setdefault(Path(os.path.realpath(file)), file)
+    if not found and path.is_dir():
+        raise InputError(f"{path}: the folder has no {kinds} file")
+    if not found:
+        raise InputError(f"{path}: no such file or folder")
+    return list(found.values())
+
+
+def _search(folder: Path, is_wanted: Callable[[Path], bool], log_level: int) -> list[Path]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}")
+
+    visible: list[Path] = []
+    seen: set[str] = set()  # a link may lead back to a folder above it
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        visible += (Path(parent, name) for name in names if not name.startswith("."))
+    wanted = sorted(path for path in visible if is_wanted(path.relative_to(folder)))
+    if others := sorted(set(visible) - set(wanted)):
+        message = "%s: skipped %d other file(s), such as %s"
+        logger.log(log_level, message, folder, len(others), others[0].name)
+    return wanted
 
 
 def read_text(path: Path) -> str:
@@ -149,12 +203,45 @@ def write_text(path: Path, parts: Iterable[str]) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
+    """Yields a free path. The file or folder made there takes the place of `path` at the end.
+
+    After an error, `path` is as it was. A symbolic link keeps pointing where it did, and what is
+    replaced keeps its mode. A pipe or a device is sent the finished file.
+    """
+    if _is_stream(path):
+        with TemporaryDirectory() as private:
+            scratch = Path(private, path.name)
+            yield scratch
+            with scratch.open("rb") as source, path.open("ab") as stream:
+                shutil.copyfileobj(source, stream)
+        return
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # Beside the target, since a rename cannot leave its file system.
+    with TemporaryDirectory(".tmp", f".{target.name[:40]}.", target.parent) as private:
+        scratch = Path(private, path.name or target.name)
         yield scratch
-        scratch.replace(path)
-    finally:
-        if scratch.exists():
-            scratch.unlink()
+        if target.exists():
+            shutil.copymode(target, scratch)
+        if scratch.is_dir() and target.is_dir():
+            _swap_folder(scratch, target)
+        else:
+            scratch.replace(target)
+
+
+def _is_stream(path: Path) -> bool:
+    # These name a file that the shell has opened, which a new file would cut off from it.
+    if _DESCRIPTOR.fullmatch(os.path.abspath(path)):
+        return True
+    return path.exists() and not (path.is_file() or path.is_dir())
+
+
+def _swap_folder(scratch: Path, target: Path) -> None:
+    """No rename replaces a folder that holds files, so the old one moves aside first."""
+    old = scratch.with_name("old" if scratch.name != "old" else "older")
+    target.rename(old)
+    try:
+        scratch.rename(target)
+    except BaseException:
+        old.rename(target)
+        raise

@@ -1,6 +1,5 @@
 """Finds a corpus's files, and tells their formats apart by content."""
 
-import glob
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
+from coref_components.common import files
 from coref_components.common.errors import InputError
 from coref_components.common.files import read_text, split_lines, write_lines
 from coref_components.document import Document
@@ -74,36 +74,17 @@ def is_named_as_corpus(path: Path) -> bool:
 
 
 def find_files(source: str | PathLike) -> list[Path]:
-    path = Path(source).expanduser()
-    if path.exists() and not path.is_dir():
-        return [path]
-    matches = [path] if path.is_dir() else map(Path, sorted(glob.glob(str(path), recursive=True)))
-    files = [file for match in matches for file in (_walk(match) if match.is_dir() else [match])]
-    if not files and path.is_dir():
-        raise InputError(f"{path}: the folder has no .conll, *_conll, .conllu or .jsonl file")
-    if not files:
-        raise InputError(f"{path}: no such file or folder")
-    return _without_twins(list(dict.fromkeys(files)), source)
+    """The corpus files of a file, folder or glob. Of two forms of a document, the richer."""
+    found = files.find_files(source, is_named_as_corpus, ".conll, *_conll, .conllu or .jsonl")
+    return _without_twins(found, source)
 
 
-def _walk(folder: Path) -> list[Path]:
-    visible = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
-    ]
-    files = [path for path in visible if is_named_as_corpus(path)]
-    if others := sorted(set(visible) - set(files)):
-        logger.info("%s: skipped %d other file(s), such as %s", folder, len(others), others[0].name)
-    return files
-
-
-def _without_twins(files: list[Path], source: str | PathLike) -> list[Path]:
+def _without_twins(paths: list[Path], source: str | PathLike) -> list[Path]:
     def split(path: Path) -> tuple[Path, str, str]:
         match = _CORPUS_FILE.fullmatch(path.name)
         return (path.parent, match[1], match[2].lower()) if match else (path, "", "")
 
-    present = {split(path): path for path in files}
+    present = {split(path): path for path in paths}
     twins: set[Path] = set()
     for poorer, richer in _PREFERRED.items():
         found = [
@@ -115,4 +96,4 @@ def _without_twins(files: list[Path], source: str | PathLike) -> list[Path]:
             message = "%s: %d file(s) are there as both %s and %s; reading the %s"
             logger.info(message, source, len(found), richer, poorer, richer)
         twins.update(found)
-    return [path for path in files if path not in twins]
+    return [path for path in paths if path not in twins]
