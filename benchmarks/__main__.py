@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md: those named, or all whose options are given.
+"""Prints the tables of figures in docs/: those named, or all whose options are given.
 
 python -m benchmarks --data ONTOGUM/dev --cm CM.tar.gz --lingmess LINGMESS.tar.gz [TABLE ...]
 """
@@ -39,7 +39,13 @@ TABLES = {
 }
 
 
+def _missing_options(table: str, args: argparse.Namespace) -> list[str]:
+    _, needed = TABLES[table]
+    return [option for option in needed if not getattr(args, option)]
+
+
 def main() -> None:
+    """Checks the command line, then measures each table and prints it as Markdown."""
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"any of {', '.join(TABLES)}")
     parser.add_argument("--data", help="an annotated corpus of real text")
@@ -48,20 +54,18 @@ def main() -> None:
     parser.add_argument("--model", default="default", help="for all tables that name no other")
     parser.add_argument("--book", help="Pride and Prejudice, as plain text")
     parser.add_argument("--corpus", help="a whole corpus, to be read ten times over")
-    parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=2, help="timings, of which the best counts")
     args = parser.parse_args()
     if unknown := set(args.tables) - set(TABLES):
         parser.error(f"there is no table {min(unknown)}")
-    lacking = {
-        name: [n for n in needs if not getattr(args, n)] for name, (_, needs) in TABLES.items()
-    }
     for name in args.tables:
-        if lacking[name]:
-            parser.error(f"the table {name} needs --{lacking[name][0]}")
+        if missing := _missing_options(name, args):
+            parser.error(f"the table {name} needs --{missing[0]}")
     torch.set_flush_denormal(True)
-    for name in args.tables or [name for name in TABLES if not lacking[name]]:
-        torch.set_num_threads(1)
-        print(plain.render(Report(name, [TABLES[name][0](args)]), "markdown"), "\n", flush=True)
+    for name in args.tables or [name for name in TABLES if not _missing_options(name, args)]:
+        torch.set_num_threads(1)  # an earlier table may have taken more
+        measure, _ = TABLES[name]
+        print(plain.render(Report(name, [measure(args)]), "markdown"), "\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -4,13 +4,12 @@ import math
 from argparse import Namespace
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 import torch
 
 import coref_components
-from coref_components import Document, read_documents
-from coref_components.metrics.corpus_scores import count_clusters
+from coref_components import Document, Resolver, read_documents
+from coref_components.metrics.corpus_scores import Clusterings, clusters_of, count_clusters
 from coref_components.metrics.counts import ALL_METRICS, summarize
 from coref_components.reports.elements import Section, Table, percent
 from coref_components.text.detokenize import with_text
@@ -18,45 +17,53 @@ from coref_components.text.detokenize import with_text
 THRESHOLDS = (-1.5, -1.0, -0.5, 0.0, 0.5, 1.0)
 
 
-def conll_f1(gold: Sequence[Any], found: Sequence[Any]) -> str:
-    """Each side has a list of clusters for each document."""
-    return percent(
-        summarize(count_clusters(gold, found, False).sum(dim=0), ALL_METRICS)["conll_f1"]
-    )
+def conll_f1(gold: Clusterings, found: Clusterings) -> str:
+    """CoNLL F1 as a table cell. Each side has a list of clusters for each document."""
+    counts = count_clusters(gold, found, drop_singletons=False).sum(dim=0)
+    return percent(summarize(counts, ALL_METRICS)["conll_f1"])
 
 
-def word_f1(documents: Sequence[Document], model: Any, **options: Any) -> str:
-    found = [result.document.clusters for result in model.predict(documents, **options)]
-    return conll_f1([document.clusters for document in documents], found)
+def word_f1(documents: Sequence[Document], model: Resolver, threshold: float | None = None) -> str:
+    """The model's CoNLL F1 on annotated documents, given their words, sentences and speakers."""
+    predicted = [result.document for result in model.predict(documents, threshold=threshold)]
+    return conll_f1(clusters_of(documents, "data"), clusters_of(predicted, "predictions"))
 
 
-def load_remembering(name: str) -> Any:
-    """A model that encodes each input only once."""
+def load_remembering(name: str) -> Resolver:
+    """Loads a model that caches its encoder's output, so a repeated input costs only the head."""
     model = coref_components.load(name)
-    encoder: Any = model._predictor.model.encoder
+    encoder = model._predictor.model.encoder
     encode = encoder.encode
 
     @cache
     def once(pieces: tuple[int, ...], lengths: tuple[int, ...]) -> torch.Tensor:
         return encode(torch.tensor(pieces, device=model.device), list(lengths))
 
-    encoder.encode = lambda pieces, lengths: once(tuple(pieces.tolist()), tuple(lengths))
+    def remembered(pieces: torch.Tensor, lengths: list[int]) -> torch.Tensor:
+        return once(tuple(pieces.tolist()), tuple(lengths))
+
+    encoder.encode = remembered  # type: ignore[method-assign]
     return model
 
 
 def by_threshold(args: Namespace) -> Section:
+    """CoNLL F1 on `--data` at each of several values of `link_threshold`."""
     documents, model = list(read_documents(args.data)), load_remembering(args.model)
-    rows = [
-        [f"{score:+}", word_f1(documents, model, threshold=1 / (1 + math.exp(-score)))]
-        for score in THRESHOLDS
-    ]
+    rows = []
+    for score in THRESHOLDS:
+        probability = 1 / (1 + math.exp(-score))  # what `predict` takes
+        rows.append([f"{score:+}", word_f1(documents, model, threshold=probability)])
     return Section("Thresholds", Table(["link_threshold", "CoNLL F1"], rows))
 
 
 def from_raw_text(args: Namespace) -> Section:
-    """The words are joined into one string, with no sentences, speakers or genre."""
+    """CoNLL F1 with each document as one string, with no sentences, speakers or genre."""
     documents = [with_text(document) for document in read_documents(args.data)]
     texts = [(document.text or "").replace("\n", " ") for document in documents]
-    gold = [[list(map(d.char_span, spans)) for spans in d.clusters or ()] for d in documents]
-    found = [result.char_clusters for result in coref_components.load(args.model).predict(texts)]
+    gold = [
+        [tuple(map(document.char_span, cluster)) for cluster in document.clusters or ()]
+        for document in documents
+    ]
+    results = coref_components.load(args.model).predict(texts)
+    found = [[tuple(cluster) for cluster in result.char_clusters] for result in results]
     return Section("Raw text", Table(["input", "CoNLL F1"], [["raw text", conll_f1(gold, found)]]))

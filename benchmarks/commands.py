@@ -6,7 +6,7 @@ import tempfile
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from benchmarks.peer import call_peer, peer_python
 from benchmarks.throughput import SYSTEMS
@@ -19,6 +19,8 @@ TEXT = "Sarah opened the window because she was hot."
 
 
 class Cost(NamedTuple):
+    """What a process took: wall-clock time, processor time and peak resident memory."""
+
     seconds: float
     cpu_seconds: float
     megabytes: float
@@ -35,7 +37,7 @@ sys.exit(bool(status))
 """
 
 
-def _run(*command: Any) -> Cost:
+def _run(*command: str | Path) -> Cost:
     done = subprocess.run(
         [sys.executable, "-c", _MEASURE, *command], capture_output=True, text=True
     )
@@ -45,7 +47,8 @@ def _run(*command: Any) -> Cost:
 
 
 def start_up(args: Namespace) -> Section:
-    encoder, head, *_ = SYSTEMS["f-coref"]
+    """Times short commands and a first prediction, beside fastcoref's and `import torch`."""
+    encoder, head = SYSTEMS["f-coref"].encoder, SYSTEMS["f-coref"].head
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "f-coref")
         words = TEXT.split() * 10
@@ -57,23 +60,30 @@ def start_up(args: Namespace) -> Section:
             "import fastcoref, spacy; "
             f"fastcoref.FCoref({str(folder)!r}, 'cpu', spacy.blank('en')).predict([{TEXT!r}])"
         )
-        commands: dict[str, list[Any]] = {
+        commands: dict[str, list[str | Path]] = {
             "import torch": [sys.executable, "-c", "import torch"],
             "coref-convert": [ALLENNLP, "coref-convert", SAMPLE, Path(scratch, "a.conll")],
             "coref-score": [ALLENNLP, "coref-score", SAMPLE, SAMPLE],
             "load and predict": [sys.executable, "-c", ours],
             "fastcoref's load and predict": [peer_python(), "-c", theirs],
         }
-        rounds = [[_run(*own).seconds for own in commands.values()] for _ in range(args.repeats)]
-    best = [min(own) for own in zip(*rounds, strict=True)]
+        rounds = [
+            {name: _run(*command).seconds for name, command in commands.items()}
+            for _ in range(args.repeats)
+        ]
+    best = {name: min(times[name] for times in rounds) for name in commands}
     rows = [
-        [name, f"{s:.1f}", f"{s / best[0]:.2f}"] for name, s in zip(commands, best, strict=True)
+        [name, f"{seconds:.1f}", f"{seconds / best['import torch']:.2f}"]
+        for name, seconds in best.items()
     ]
     return Section("Start-up", Table(["process", "seconds", "÷ import torch"], rows))
 
 
 def ten_times(args: Namespace) -> Section:
-    """coref-score reads two files and scores them. What the sample costs is taken off."""
+    """How `coref-score`'s time and memory grow from one copy of `--corpus` to ten, by format.
+
+    The cost of scoring the small sample corpus stands for start-up, and is taken off.
+    """
     documents = list(read_documents(args.corpus))
     base, rows = _run(ALLENNLP, "coref-score", SAMPLE, SAMPLE), []
     with tempfile.TemporaryDirectory() as scratch:

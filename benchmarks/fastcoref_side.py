@@ -1,10 +1,15 @@
-"""The half that runs in fastcoref's environment. It cannot import coref_components."""
+"""The half that runs in fastcoref's environment. It cannot import coref_components.
+
+`peer.call_peer` runs this file with a function's name, and its arguments as JSON on standard input.
+Everywhere, `kind` is "f-coref" or "lingmess", and `folder` holds a model in fastcoref's format.
+"""
 
 import json
 import logging
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from unittest.mock import MagicMock
@@ -16,20 +21,21 @@ from fastcoref import CorefTrainer, FCoref, LingMessCoref, TrainingArgs
 from fastcoref.coref_models.modeling_fcoref import FCorefModel
 from fastcoref.coref_models.modeling_lingmess import LingMessModel
 from fastcoref.utilities.util import create_clusters, create_mention_to_antecedent
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PretrainedConfig
 
-CLASSES = {"f-coref": (FCorefModel, FCoref), "lingmess": (LingMessModel, LingMessCoref)}
+MODELS = {"f-coref": FCorefModel, "lingmess": LingMessModel}
+PREDICTORS = {"f-coref": FCoref, "lingmess": LingMessCoref}
 
 
-def _allow_sdpa(config: Any) -> None:
+def _allow_sdpa(config: PretrainedConfig) -> None:
     """The class inherits BERT's claim to SDPA attention, under which Longformer does not load."""
     LingMessModel._supports_sdpa = config.model_type != "longformer"
 
 
-def _load(kind: str, folder: str) -> Any:
+def _load(kind: str, folder: str) -> FCoref | LingMessCoref:
     _allow_sdpa(AutoConfig.from_pretrained(folder))
     # A blank pipeline only tokenizes, which is quicker than fastcoref's default.
-    return CLASSES[kind][1](folder, "cpu", spacy.blank("en"), enable_progress_bar=False)
+    return PREDICTORS[kind](folder, "cpu", spacy.blank("en"), enable_progress_bar=False)
 
 
 def make(kind: str, folder: str, encoder: str, head: dict, words: list[str], shape: dict) -> None:
@@ -46,7 +52,7 @@ def make(kind: str, folder: str, encoder: str, head: dict, words: list[str], sha
     )
     config.coref_head = {"max_span_length": 30, "dropout_prob": 0.3, "max_segment_len": 512} | head
     _allow_sdpa(config)
-    model = CLASSES[kind][0](config)
+    model = MODELS[kind](config)
     if not shape:
         model.base_model.load_state_dict(AutoModel.from_pretrained(encoder).state_dict())
     with torch.no_grad():
@@ -55,17 +61,19 @@ def make(kind: str, folder: str, encoder: str, head: dict, words: list[str], sha
                 # No weight keeps a neutral value, under which a wrong import would go unseen.
                 bilinear = "antecedent" in name or "s2e" in name
                 spread = 1 / weight.shape[-1] if bilinear else 0.03
-                weight.normal_(float("layer_norm.weight" in name), spread)
+                mean = 1.0 if "layer_norm.weight" in name else 0.0
+                weight.normal_(mean, spread)
         tokenizer.save_pretrained(folder)
         model.save_pretrained(folder)
         scores = _load(kind, folder).predict(words, is_split_into_words=True).coref_logit
         best = torch.from_numpy(scores[1:, :-1]).amax(dim=1)
+        # The bias counts twice in a pair's score, once for each mention.
         model.mention_start_classifier.bias -= best.quantile(0.75) / 2 + 1e-3
     model.save_pretrained(folder)
 
 
 def dump(kind: str, folder: str, documents: list[list[str]], target: str) -> None:
-    """Each document's spans, scores and clusters, in pieces, with the word of each piece."""
+    """Saves each document's spans, scores and clusters to `target`, with the word of each piece."""
     predictor, results = _load(kind, folder), []
     outputs: list[Any] = []
     predictor.model.register_forward_hook(
@@ -88,7 +96,7 @@ def dump(kind: str, folder: str, documents: list[list[str]], target: str) -> Non
 def seconds(
     kind: str, folder: str, texts: list[str], threads: int, batch_pieces: list[int]
 ) -> list[float]:
-    """From raw text to clusters, once for each batch size, after a warm-up."""
+    """Times the way from raw text to clusters, once for each batch size, after a warm-up."""
     torch.set_flush_denormal(True)
     torch.set_num_threads(threads)
     predictor, times = _load(kind, folder), []
@@ -102,7 +110,11 @@ def seconds(
 
 
 def train(files: dict[str, str], folder: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """Gives the clusters of the best epoch on each split but `train`, in pieces."""
+    """Trains F-coref on `files`, a jsonlines path for each split, with TrainingArgs `settings`.
+
+    Returns the processor `minutes`, the dev F1 of all `epochs`, and under the name of each split
+    but `train`, the best epoch's clusters in pieces.
+    """
     torch.set_flush_denormal(True)
     sys.modules["wandb"] = log = MagicMock()  # the trainer would report to that service
     logging.getLogger("fastcoref").addHandler(logging.FileHandler(Path(folder, "train.log")))
@@ -128,7 +140,7 @@ def train(files: dict[str, str], folder: str, settings: dict[str, Any]) -> dict[
 
 
 @torch.no_grad()
-def _clusters(model: Any, batch: dict[str, Any]) -> dict[str, Any]:
+def _clusters(model: FCorefModel, batch: dict[str, Any]) -> dict[str, Any]:
     """fastcoref's `predict` takes no speakers, and its trainer returns no clusters."""
     starts, ends, _, scores = (part.numpy() for part in model(batch, return_all_outputs=True))
     clusters = create_clusters(create_mention_to_antecedent(starts, ends, scores)[1])
@@ -140,4 +152,10 @@ def _clusters(model: Any, batch: dict[str, Any]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(globals()[sys.argv[1]](**json.load(sys.stdin))))
+    functions: dict[str, Callable[..., object]] = {
+        "make": make,
+        "dump": dump,
+        "seconds": seconds,
+        "train": train,
+    }
+    print(json.dumps(functions[sys.argv[1]](**json.load(sys.stdin))))

@@ -3,7 +3,7 @@
 import json
 import os
 from argparse import Namespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from coref_components import read_documents
 from coref_components.analysis.speed import benchmark, open_model
@@ -11,46 +11,60 @@ from coref_components.common.paths import TEMPLATES
 from coref_components.reports.elements import Section, Table
 
 BERT, ROBERTA = "google-bert/bert-base-cased", "FacebookAI/roberta-base"
-# name: config, encoder, overrides, target
-SYSTEMS: dict[str, tuple[str, str, dict[str, Any], float]] = {
-    "c2f": ("c2f", BERT, {}, 3.2),
-    "AA": ("aa", BERT, {}, 5.0),
-    "EE": ("ee", BERT, {}, 5.0),
-    "SC": ("sc", BERT, {}, 5.0),
-    "CM, hidden 1000": ("cm", BERT, {}, 3.7),
-    "CM, hidden 3000": ("cm", BERT, {"model.merger.hidden_size": 3000}, 4.8),
-    "s2e": ("s2e", ROBERTA, {}, 1.45),
-    "LingMess": ("lingmess", ROBERTA, {}, 1.7),
+
+
+class System(NamedTuple):
+    """A config of training_config/paper/, by name, with a base-sized encoder and any changes."""
+
+    config: str
+    encoder: str
+    overrides: dict[str, int]
+
+
+SYSTEMS = {
+    "c2f": System("c2f", BERT, {}),
+    "AA": System("aa", BERT, {}),
+    "EE": System("ee", BERT, {}),
+    "SC": System("sc", BERT, {}),
+    "CM, hidden 1000": System("cm", BERT, {}),
+    "CM, hidden 3000": System("cm", BERT, {"model.merger.hidden_size": 3000}),
+    "s2e": System("s2e", ROBERTA, {}),
+    "LingMess": System("lingmess", ROBERTA, {}),
 }
 COLUMNS = ["forward / encoder", "peak MB", "encoder's peak MB", "kept spans", "links"]
 
 
 def paper_config(name: str) -> tuple[str, str]:
-    """The path and the overrides of a system."""
-    config, encoder, overrides, _ = SYSTEMS[name]
+    """The config path and the JSON overrides of one of `SYSTEMS`. It also sets COREF_ENCODER."""
+    config, encoder, overrides = SYSTEMS[name]
     os.environ["COREF_ENCODER"] = encoder
     return str(TEMPLATES / "paper" / f"{config}.jsonnet"), json.dumps(overrides)
 
 
 def measure(source: str, overrides: str, data: str, pieces: int, repeats: int) -> dict[str, Any]:
-    predictor, trained = open_model(source, -1, overrides)
-    return benchmark(predictor, trained, list(read_documents(data)), pieces, 0, repeats)
+    """Benchmarks the forward pass of a config or an archive, on `pieces` pieces of `data`."""
+    predictor, trained = open_model(source, cuda_device=-1, overrides=overrides)
+    documents = list(read_documents(data))
+    return benchmark(predictor, trained, documents, pieces, training_pieces=0, repeats=repeats)
 
 
 def cells(result: dict[str, Any]) -> list[str]:
+    """Formats what `measure` returns, in the order of `COLUMNS`."""
     rest = ("peak_mb", "encoder_peak_mb", "kept_spans", "links")
     return [f"{result['forward_over_encoder']:.2f}", *(f"{result[key]:.0f}" for key in rest)]
 
 
 def at_2048_pieces(args: Namespace) -> Section:
+    """Time and memory of every system, with an untrained head of the paper's size."""
     rows = [
-        [name, str(target), *cells(measure(*paper_config(name), args.data, 2048, args.repeats))]
-        for name, (*_, target) in SYSTEMS.items()
+        [name, *cells(measure(*paper_config(name), args.data, 2048, args.repeats))]
+        for name in SYSTEMS
     ]
-    return Section("Untrained heads, 2,048 pieces", Table(["system", "target", *COLUMNS], rows))
+    return Section("Untrained heads, 2,048 pieces", Table(["system", *COLUMNS], rows))
 
 
 def trained_models(args: Namespace) -> Section:
+    """Time and memory of the archives `--cm` and `--lingmess`."""
     archives = {"cm.jsonnet": args.cm, "lingmess.jsonnet": args.lingmess}
     rows = [
         [name, *cells(measure(archive, "", args.data, 2048, args.repeats))]
@@ -60,10 +74,14 @@ def trained_models(args: Namespace) -> Section:
 
 
 def growth(args: Namespace) -> Section:
+    """Time and memory of CM and LingMess on 512 and on 8,192 pieces."""
+    repeats_by_size = {512: args.repeats, 8192: 1}
     rows = []
     for name in ("CM, hidden 1000", "LingMess"):
-        sizes = ((512, args.repeats), (8192, 1))
-        results = [measure(*paper_config(name), args.data, *size) for size in sizes]
-        rows.append([name, *(cell for result in results for cell in cells(result)[:2])])
-    header = [f"{column}, {pieces}" for pieces in (512, 8192) for column in COLUMNS[:2]]
+        row = [name]
+        for pieces, repeats in repeats_by_size.items():
+            ratio, peak, *_ = cells(measure(*paper_config(name), args.data, pieces, repeats))
+            row += [ratio, peak]
+        rows.append(row)
+    header = [f"{column}, {pieces}" for pieces in repeats_by_size for column in COLUMNS[:2]]
     return Section("Shorter and longer documents", Table(["system", *header], rows))

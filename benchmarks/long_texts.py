@@ -8,6 +8,7 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 from unittest import mock
 
 import torch
@@ -38,8 +39,17 @@ CHARACTERS = {
 }
 
 
+class _Character(NamedTuple):
+    names: str  # how many mentions are exactly one of their names
+    in_one_entity: str  # the share of those in the entity that has most
+    own_names: str  # the share of that entity's names that are theirs
+
+
 def book(args: Namespace) -> Section:
-    """Run it alone, since the peak is the whole process's."""
+    """Speed and memory on `--book`, and how well each character's names stay in one entity.
+
+    Run it alone, since the peak is the whole process's.
+    """
     torch.set_num_threads(THREADS)
     model, text = coref_components.load(args.model), Path(args.book).read_text(encoding="utf-8")
     model.predict("A warm-up.")
@@ -53,43 +63,44 @@ def book(args: Namespace) -> Section:
             rates.append(len(part.split()) / (time.perf_counter() - start))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     unjoined = Prediction.from_links(document, joining.call_args.args[1]).clusters
-    sides = [_characters(document, clusters) for clusters in (document.clusters or (), unjoined)]
+    with_rule = _characters(document, document.clusters or ())
+    without_rule = _characters(document, unjoined)
+    header = ["names", "in one entity", "its names that are theirs", "without join_names"]
+    rows = [[name, *with_rule[name], without_rule[name].in_one_entity] for name in CHARACTERS]
+    opening_rate, whole_rate = rates
     return Section(
         "A whole book",
-        Table(
-            [
-                "character",
-                "names",
-                "in one entity",
-                "its names that are theirs",
-                "without join_names",
-            ],
-            [[name, *row, sides[1][name][1]] for name, row in sides[0].items()],
-        ),
-        f"{rates[1]:.0f} words a second, which is {rates[1] / rates[0]:.2f} of the rate on its "
-        f"first {SHORT_WORDS:,} words. The peak is {peak:.2f} GB.",
+        Table(["character", *header], rows),
+        f"{whole_rate:.0f} words a second, which is {whole_rate / opening_rate:.2f} of the rate "
+        f"on its first {SHORT_WORDS:,} words. The peak is {peak:.2f} GB.",
     )
 
 
-def _characters(document: Document, clusters: Sequence[Cluster]) -> dict[str, list[str]]:
-    """Of the mentions that are exactly a character's name."""
+def _characters(document: Document, clusters: Sequence[Cluster]) -> dict[str, _Character]:
+    """Table cells for each character, from the mentions that are exactly a character's name."""
     found: Counter[tuple[str, int]] = Counter()
     for entity, cluster in enumerate(clusters):
         for start, end in cluster:
             words = " ".join(document.words[start : end + 1])
             for name, pattern in CHARACTERS.items():
-                found[name, entity] += bool(re.fullmatch(f"{pattern}( ['’]s)?", words))
+                if re.fullmatch(f"{pattern}( ['’]s)?", words):
+                    found[name, entity] += 1
     rows = {}
     for name in CHARACTERS:
         own = Counter({entity: count for (who, entity), count in found.items() if who == name})
-        ((entity, largest),) = own.most_common(1)
+        if not own:
+            rows[name] = _Character("0", "0%", "0%")
+            continue
+        entity, largest = own.most_common(1)[0]
         anyone = sum(found[other, entity] for other in CHARACTERS)
-        shares = (f"{largest / max(total, 1):.0%}" for total in (own.total(), anyone))
-        rows[name] = [str(own.total()), *shares]
+        rows[name] = _Character(
+            str(own.total()), f"{largest / own.total():.0%}", f"{largest / anyone:.0%}"
+        )
     return rows
 
 
 def small_windows(args: Namespace) -> Section:
+    """CoNLL F1 on `--data` with the default window, and with one small enough to cut documents."""
     torch.set_num_threads(THREADS)
     documents, rows = list(read_documents(args.data)), []
     for size in (8192, 512):
@@ -99,7 +110,10 @@ def small_windows(args: Namespace) -> Section:
 
 
 def dialogue(args: Namespace, turns: int = 50, rounds: int = 30) -> Section:
-    """The same turns again and again. Only the first round is encoded, so the rest is linking."""
+    """The cost of a turn in a growing stream: `rounds` repeats of a conversation's first `turns`.
+
+    The encoder's output is cached, so the later rounds time everything but the encoder.
+    """
     talk = with_text(next(d for d in read_documents(args.data) if d.genre == "conversation"))
     text, speakers = talk.text or "", talk.speakers or ("",) * len(talk.words)
     said = [

@@ -8,11 +8,16 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from coref_components.document import Span
+
 _HERE = Path(__file__).resolve().parent
 
 
 def peer_python() -> Path:
-    """FASTCOREF_ENV names the environment; it is created if it does not exist."""
+    """The interpreter of fastcoref's environment, which is installed if it does not exist.
+
+    FASTCOREF_ENV names its folder; the default is .venv-fastcoref in the clone.
+    """
     folder = Path(os.environ.get("FASTCOREF_ENV", _HERE.parent / ".venv-fastcoref"))
     python = folder / "bin" / "python"
     if not any(folder.glob("lib/*/site-packages/fastcoref")):
@@ -27,7 +32,7 @@ def peer_python() -> Path:
 
 
 def call_peer(function: str, **arguments: Any) -> Any:
-    """Calls a function of fastcoref_side.py."""
+    """Calls a function of fastcoref_side.py in a new process. Arguments and result go as JSON."""
     result = subprocess.run(
         [peer_python(), _HERE / "fastcoref_side.py", function],
         input=json.dumps(arguments, default=str),
@@ -39,9 +44,9 @@ def call_peer(function: str, **arguments: Any) -> Any:
     return json.loads(result.stdout.splitlines()[-1])
 
 
-def in_words(theirs: dict[str, Any]) -> set[frozenset]:
+def in_words(theirs: dict[str, Any]) -> set[frozenset[Span]]:
     """Their clusters as ours are output: no span on a special piece, and each word span once."""
-    owner: dict[tuple, int] = {}
+    owner: dict[Span, int] = {}
     spans = sorted((span, n) for n, cluster in enumerate(theirs["clusters"]) for span in cluster)
     for (start, end), number in spans:
         words = (theirs["word_of"][start], theirs["word_of"][end])

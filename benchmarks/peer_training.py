@@ -15,6 +15,7 @@ from benchmarks.accuracy import conll_f1
 from benchmarks.peer import call_peer, in_words
 from coref_components import Document, read_documents, write_documents
 from coref_components.common.files import write_lines
+from coref_components.metrics.corpus_scores import clusters_of
 
 # Fields of fastcoref's TrainingArgs. Its defaults assume a large corpus.
 SETTINGS = {
@@ -36,7 +37,7 @@ SETTINGS = {
 
 
 def excerpts(document: Document, words: int) -> Iterator[Document]:
-    """Whole sentences, at most `words` at a time unless one sentence has more."""
+    """Cuts a document into runs of whole sentences, of at most `words` unless one has more."""
     first = 0
     for start, stop in document.sentence_bounds:
         if stop - first > words and start > first:
@@ -46,6 +47,7 @@ def excerpts(document: Document, words: int) -> Iterator[Document]:
 
 
 def write_for_peer(documents: Iterable[Document], path: Path) -> Path:
+    """Writes the documents to `path` as the jsonlines that fastcoref trains on, and returns it."""
     records = (
         {
             "tokens": document.words,
@@ -59,11 +61,12 @@ def write_for_peer(documents: Iterable[Document], path: Path) -> Path:
 
 
 def main() -> None:
+    """Trains the peer, writes its predictions for dev and test, and prints their CoNLL F1."""
     parser = argparse.ArgumentParser("python -m benchmarks.peer_training", description=__doc__)
-    parser.add_argument("train")
+    parser.add_argument("train", help="an annotated corpus")
     parser.add_argument("dev", help="picks the best epoch")
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--test")
+    parser.add_argument("folder", type=Path, help="for the model, its log and its predictions")
+    parser.add_argument("--test", help="a corpus to score the best epoch on")
     parser.add_argument("--excerpt", type=int, default=400, help="words in a step; 0 is a document")
     parser.add_argument("--settings", type=json.loads, default={}, help="TrainingArgs, as JSON")
     args = parser.parse_args()
@@ -89,7 +92,7 @@ def main() -> None:
         ]
         predicted = [replace(d, clusters=own) for d, own in zip(documents, found, strict=True)]
         write_documents(predicted, args.folder / f"{split}.jsonl")
-        print(f"{split}: {conll_f1([d.clusters for d in documents], found)} CoNLL F1")
+        print(f"{split}: {conll_f1(clusters_of(documents, split), found)} CoNLL F1")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from argparse import Namespace
 from typing import Any
 
 from benchmarks.heads import measure
-from benchmarks.throughput import FAST
+from benchmarks.throughput import INT8
 from coref_components import read_documents
 from coref_components.archives.opening import load_predictor
 from coref_components.metrics.corpus_scores import clusters_of, count_clusters
@@ -16,8 +16,8 @@ MIN_SCORE = {"model.antecedent_pruner.min_score": 0}
 SETTINGS: dict[str, dict[str, Any]] = {
     "none": {},
     "min_score 0": MIN_SCORE,
-    "int8": FAST,
-    "both": MIN_SCORE | FAST,
+    "int8": INT8,
+    "both": MIN_SCORE | INT8,
 }
 
 
@@ -34,5 +34,6 @@ def _row(name: str, args: Namespace) -> list[str]:
 
 
 def cost_in_f1(args: Namespace) -> Section:
+    """CoNLL F1, pairs scored and time of `--cm` on `--data`, with each shortcut and with both."""
     header = ["shortcut", "CoNLL F1", "pairs scored", "forward / encoder"]
     return Section("Shortcuts on the trained CM", Table(header, [_row(n, args) for n in SETTINGS]))

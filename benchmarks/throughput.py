@@ -5,13 +5,13 @@ import tempfile
 import time
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import torch
 from nltk.tokenize.treebank import TreebankWordDetokenizer
 
 from benchmarks.peer import call_peer
-from coref_components import read_documents
+from coref_components import CorefPredictor, read_documents
 from coref_components.archives.opening import load_predictor
 from coref_components.importers import fastcoref
 from coref_components.importers.base import write_archive
@@ -20,22 +20,34 @@ from coref_components.reports.elements import Section, Table
 THREADS = 2
 # fastcoref's default batch, and a smaller one, which pads less and suits a CPU better.
 PEER_BATCHES = [10_000, 2_000]
-# encoder, head, words in the longest text, words in all.
-# fastcoref's LingMess on RoBERTa cannot read more than 512 pieces.
-SYSTEMS: dict[str, tuple[str, dict[str, Any], int, int]] = {
-    "f-coref": (
-        "distilbert/distilroberta-base",
-        {"ffnn_size": 1024, "top_lambda": 0.25},
-        1500,
-        10_000,
+INT8 = {"model.int8": True}
+
+
+class System(NamedTuple):
+    """One of fastcoref's models, and the texts that it is timed on."""
+
+    encoder: str
+    head: dict[str, float]  # fastcoref's `coref_head` settings
+    longest_words: int
+    total_words: int
+
+
+SYSTEMS = {
+    "f-coref": System(
+        "distilbert/distilroberta-base", {"ffnn_size": 1024, "top_lambda": 0.25}, 1500, 10_000
     ),
-    "lingmess": ("FacebookAI/roberta-base", {"ffnn_size": 2048, "top_lambda": 0.4}, 350, 4000),
+    # fastcoref's LingMess on RoBERTa cannot read more than 512 pieces.
+    "lingmess": System(
+        "FacebookAI/roberta-base", {"ffnn_size": 2048, "top_lambda": 0.4}, 350, 4000
+    ),
 }
-FAST = {"model.int8": True}
 
 
 def mixed_texts(data: str, longest: int, total: int) -> tuple[list[str], int]:
-    """Runs of words whose lengths are log-uniform from 15 to `longest`, and their word count."""
+    """Texts from `data` of 15 to `longest` words, log-uniform, until there are `total` words.
+
+    Returns the texts and their exact number of words.
+    """
     words = [word for document in read_documents(data) for word in document.words]
     rng, texts, used = random.Random(0), [], 0
     while used < min(total, len(words)):
@@ -45,7 +57,7 @@ def mixed_texts(data: str, longest: int, total: int) -> tuple[list[str], int]:
     return texts, used
 
 
-def _our_seconds(predictor: Any, texts: list[str]) -> float:
+def _our_seconds(predictor: CorefPredictor, texts: list[str]) -> float:
     records = [{"text": text} for text in texts]
     predictor.predict_batch_json(records[:2])
     start = time.perf_counter()
@@ -60,7 +72,7 @@ def _row(kind: str, args: Namespace, scratch: Path) -> list[str]:
     sample = " ".join(texts).split()[:250]
     call_peer("make", kind=kind, folder=folder, encoder=encoder, head=head, words=sample, shape={})
     write_archive(fastcoref.convert(str(folder)), archive)
-    ours = [load_predictor(str(archive), overrides=overrides) for overrides in ("", FAST)]
+    ours = [load_predictor(str(archive), overrides=overrides) for overrides in ("", INT8)]
     peer = {"kind": kind, "folder": folder, "texts": texts, "threads": THREADS}
     rounds = [
         call_peer("seconds", batch_pieces=PEER_BATCHES, **peer)
@@ -75,6 +87,7 @@ def _row(kind: str, args: Namespace, scratch: Path) -> list[str]:
 
 
 def against_fastcoref(args: Namespace) -> Section:
+    """Words a second for each of fastcoref's models, run by fastcoref and after import here."""
     torch.set_num_threads(THREADS)
     with tempfile.TemporaryDirectory() as scratch:
         rows = [_row(kind, args, Path(scratch)) for kind in SYSTEMS]

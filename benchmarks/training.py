@@ -17,7 +17,7 @@ PIECES = 1536  # the paper's three segments
 
 def _row(name: str, args: Namespace) -> list[str]:
     path, overrides = paper_config(name)
-    predictor, _ = speed.open_model(path, -1, overrides)
+    predictor, _ = speed.open_model(path, cuda_device=-1, overrides=overrides)
     model, cpu = predictor.model, torch.device("cpu")
     document = speed.document_of(PIECES, list(read_documents(args.data)), predictor.reader)
     batch = model.collate([predictor.reader.text_to_instance(document)])
@@ -46,6 +46,7 @@ def _row(name: str, args: Namespace) -> list[str]:
 
 
 def against_plain_formulas(args: Namespace) -> Section:
+    """Time and memory of a training step of c2f and CM, as ratios to the plain formulas'."""
     header = ["system", "times as fast", "share of its memory", "share above the encoder's"]
     rows = [_row(name, args) for name in ("c2f", "CM, hidden 1000")]
     table = Table([*header, "MB: encoder alone / ours / plain"], rows)
