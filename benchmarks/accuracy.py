@@ -42,7 +42,7 @@ def load_remembering(name: str) -> Resolver:
     def remembered(pieces: torch.Tensor, lengths: list[int]) -> torch.Tensor:
         return once(tuple(pieces.tolist()), tuple(lengths))
 
-    encoder.encode = remembered  # type: ignore[method-assign]
+    encoder.encode = remembered
     return model
 
 
