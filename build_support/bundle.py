@@ -20,6 +20,7 @@ NOTICE = "# Modified by the coref_components build to run on current libraries.\
 
 
 def official_wheel() -> Path:
+    """AllenNLP's wheel, downloaded unless it is at hand, and checked against its hash."""
     given = os.environ.get("COREF_ALLENNLP_WHEEL")
     wheel = Path(given) if given else BUNDLED / f"allennlp-{VERSION}-py3-none-any.whl"
     if not wheel.is_file():
@@ -34,6 +35,7 @@ def official_wheel() -> Path:
 
 
 def apply_edits(sources: dict[str, str], edits: Iterable[tuple[str, str, str, int]]) -> None:
+    """Changes `sources` in place. An edit that matches too often or too seldom stops the build."""
     for path, old, new, expected in edits:
         found = sources[path].count(old)
         if found != expected:
@@ -68,6 +70,7 @@ def soften_imports(source: str, packages: Collection[str]) -> str:
 
 
 def bundle() -> None:
+    """Writes _bundled/allennlp afresh, with AllenNLP's licence beside it."""
     with zipfile.ZipFile(official_wheel()) as wheel:
         names = [name for name in wheel.namelist() if name.startswith("allennlp/")]
         files = {name.removeprefix("allennlp/"): wheel.read(name) for name in names}

@@ -49,6 +49,7 @@ class _Missing(type):
 
 
 def missing(package: str) -> type:
+    """A stand-in for anything from `package`, which names the package when it is called."""
     return _Missing("Missing", (), {"_package": package})
 
 
@@ -57,6 +58,8 @@ filename_to_url = check_tarfile = Meta
 
 
 class AdamW(torch.optim.AdamW):
+    """Stands in for the AdamW that transformers no longer has."""
+
     def __init__(self, params: Any, correct_bias: bool = True, **kwargs: Any) -> None:
         if not correct_bias:
             raise ValueError("correct_bias: false is not supported")
@@ -64,6 +67,7 @@ class AdamW(torch.optim.AdamW):
 
 
 def archived_params(path: str, overrides: Union[str, dict]) -> Any:
+    """The `Params` of an archive's config.json, read as plain JSON, with the overrides."""
     from allennlp.common.checks import ConfigurationError
     from allennlp.common.params import Params, parse_overrides, with_overrides
 
@@ -78,7 +82,8 @@ def archived_params(path: str, overrides: Union[str, dict]) -> Any:
         changes = parse_overrides(overrides) if isinstance(overrides, str) else overrides
         return Params(with_overrides(config, changes) if changes else config)
     except (RuntimeError, ValueError) as error:
-        raise ConfigurationError(f"cannot apply the overrides: {error}") from None
+        cause = " ".join(str(error).split())
+        raise ConfigurationError(f"cannot apply the overrides: {cause}") from None
 
 
 def check_archived_config(config: dict) -> None:
@@ -107,6 +112,7 @@ def distrusting() -> Iterator[None]:
 
 
 def reads_archive() -> bool:
+    """Whether the caller runs inside `distrusting`."""
     return _DISTRUST.get()
 
 
@@ -153,24 +159,14 @@ def unpack(archive: PathOrStr, folder: str) -> None:
         raise ConfigurationError(f"{archive} is not a usable model archive: {cause}") from None
 
 
-def save_atomically(state: Any, path: PathOrStr) -> None:
-    scratch = Path(path).with_name(f".{Path(path).name}.tmp")
-    torch.save(state, scratch)
-    scratch.replace(path)
-
-
-def open_predictions(path: str | None, input_path: str) -> IO | None:
-    """Line-buffered, so that a fault further on loses no finished prediction."""
-    from allennlp.common.checks import ConfigurationError
-
-    if path is None:
-        return None
-    if os.path.exists(path) and os.path.exists(input_path) and os.path.samefile(path, input_path):
-        raise ConfigurationError(f"--output-file {path} is the input file")
-    return open(path, "w", buffering=1, encoding="utf-8")
+def save_atomically(state: object, path: PathOrStr) -> None:
+    """`torch.save`, after which `path` is whole or as it was."""
+    with CacheFile(path) as file:
+        torch.save(state, file)
 
 
 def is_url_or_existing_file(path: PathOrStr | None) -> bool:
+    """Whether `path` is there. URLs are not read, so none counts."""
     return path is not None and os.path.exists(os.path.expanduser(path))
 
 
@@ -180,6 +176,7 @@ def cached_path(
     extract_archive: bool = False,
     force_extract: bool = False,
 ) -> Path:
+    """The local path of a name. With `extract_archive`, a tar file is unpacked in `cache_dir`."""
     if "://" in str(url_or_filename):
         raise ValueError(f"{url_or_filename}: only local paths are read; download the file first")
     name = str(url_or_filename)
@@ -203,6 +200,7 @@ def cached_path(
 
 @contextlib.contextmanager
 def FileLock(path: PathOrStr, timeout: float = -1, read_only_ok: bool = False) -> Iterator[None]:
+    """Holds a lock on `path`. With `read_only_ok`, it goes without one where none can be made."""
     with contextlib.ExitStack() as stack:
         try:
             stack.enter_context(filelock.FileLock(str(path), timeout=timeout))
@@ -214,11 +212,15 @@ def FileLock(path: PathOrStr, timeout: float = -1, read_only_ok: bool = False) -
 
 @contextlib.contextmanager
 def CacheFile(path: PathOrStr, mode: str = "w+b", suffix: str = ".tmp") -> Iterator[IO]:
-    folder = os.path.dirname(os.path.abspath(path))
-    with tempfile.NamedTemporaryFile(mode, dir=folder, suffix=suffix, delete=False) as handle:
-        try:
-            yield handle
-        except BaseException:
-            os.remove(handle.name)
-            raise
-    os.replace(handle.name, path)
+    """A file that takes the place of `path` once it is whole, keeping its link and its mode."""
+    target = Path(os.path.realpath(path))
+    # One fixed name, so that the next attempt clears what a killed process left.
+    scratch = target.with_name(f".{target.name}{suffix}")
+    try:
+        with open(scratch, mode) as file:
+            yield file
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Edit(NamedTuple):
+    """In AllenNLP's file `path`, `old` occurs `matches` times, and each becomes `new`."""
+
     path: str
     old: str
     new: str
@@ -12,7 +14,9 @@ class Edit(NamedTuple):
 
 _ARCHIVAL = "models/archival.py"
 _CHECKPOINTER = "training/checkpointer.py"
+_EVALUATE_OVERRIDES = 'json.loads(evaluate_snippet("", serialized_overrides, ext_vars=ext_vars))'
 _FILE_UTILS = "common/file_utils.py"
+_FROM_PARAMS = "common/from_params.py"
 _OPTIMIZERS = "training/optimizers.py"
 _PREDICT = "commands/predict.py"
 _SCHEDULERS = "training/learning_rate_schedulers/learning_rate_scheduler.py"
@@ -151,11 +155,11 @@ _COMMAND_LINE = [
         "    found = {key: value for key, value in os.environ.items() if _is_encodable(value)}\n"
         "    return {**CONFIG_DEFAULTS, **found}",
     ),
+    # Line-buffered, so that a fault further on loses no finished prediction.
     Edit(
         _PREDICT,
         '        self._output_file = None if output_file is None else open(output_file, "w")',
-        "        from allennlp._compat import open_predictions\n\n"
-        "        self._output_file = open_predictions(output_file, input_file)",
+        "        self._output_file = output_file and open(output_file, 'w', 1, 'utf-8')",
     ),
     # A predictor that reads the whole input can name the file and line of a fault.
     Edit(
@@ -165,6 +169,40 @@ _COMMAND_LINE = [
         "        if hasattr(self._predictor, 'load_file'):\n"
         "            yield from self._predictor.load_file(self._input_file)\n"
         "        elif self._input_file",
+    ),
+    Edit(
+        "commands/build_vocab.py",
+        "from_file(args.param_path)",
+        "from_file(args.param_path, args.overrides)",
+    ),
+    Edit(
+        "common/params.py",
+        f"return {_EVALUATE_OVERRIDES}",
+        f"found = {_EVALUATE_OVERRIDES}\n"
+        "        if not isinstance(found, dict):\n"
+        "            raise ValueError(f'expected a JSON object, not {serialized_overrides}')\n"
+        "        return found",
+    ),
+    # A value of the wrong type is a fault of the config, and is reported as one.
+    Edit(_FROM_PARAMS, "raise TypeError(", "raise _WrongType(", 4),
+    Edit(
+        _FROM_PARAMS,
+        "logger = logging.getLogger(__name__)\n",
+        "logger = logging.getLogger(__name__)\n\n\n"
+        "class _WrongType(ConfigurationError, TypeError):\n    pass\n\n",
+    ),
+]
+
+# `cuda_device` may also be a torch.device that has no number, such as Apple's mps.
+_DEVICES = [
+    Edit("common/checks.py", 'if device != torch.device("cpu"):', 'if device.type == "cuda":'),
+    Edit(
+        _ARCHIVAL,
+        "serialization_dir, cuda_device):\n    return Model.load(",
+        "serialization_dir, cuda_device):\n"
+        "    if not isinstance(cuda_device, int):\n"
+        "        return _load_model(config, weights_path, serialization_dir, -1).to(cuda_device)\n"
+        "    return Model.load(",
     ),
 ]
 
@@ -189,4 +227,4 @@ _START_UP = [
     *(Edit(_SCHEDULERS, f"= {name}(", f"= transformers.{name}(") for name in _SCHEDULES),
 ]
 
-EDITS = _COMPATIBILITY + _ARCHIVES + _CHECKPOINTS + _COMMAND_LINE + _START_UP
+EDITS = _COMPATIBILITY + _ARCHIVES + _CHECKPOINTS + _COMMAND_LINE + _DEVICES + _START_UP

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from coref_components.archives.configs import read_config
+from coref_components.common.files import replacing
 from coref_components.common.paths import DEFAULT_MODEL, TEMPLATES
 
 MAX_BYTES = 45_000_000
@@ -34,6 +35,7 @@ def _recipe(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def package(run: Path) -> None:
+    """Packs the run folder as the default model, if it follows the recipe and is small enough."""
     config = read_config(str(TEMPLATES / "default.jsonnet"), "", **PATHS).as_dict(quiet=True)
     if _recipe(json.loads((run / "config.json").read_text())) != _recipe(config):
         raise SystemExit(f"{run} was not trained with default.jsonnet as it is now")
@@ -53,7 +55,8 @@ def package(run: Path) -> None:
             tar.addfile(member, io.BytesIO(data))
     if packed.tell() > MAX_BYTES:
         raise SystemExit(f"the archive has {packed.tell():,} bytes, over {MAX_BYTES:,}")
-    DEFAULT_MODEL.write_bytes(packed.getvalue())
+    with replacing(DEFAULT_MODEL) as scratch:
+        scratch.write_bytes(packed.getvalue())
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import torch
 from coref_components.analysis.significance import compare_counts, mean_and_deviation
 from coref_components.common.errors import InputError, located
 from coref_components.common.paths import find_archive
-from coref_components.document import Document
+from coref_components.document import Cluster, Document
 from coref_components.formats import read_documents
 from coref_components.metrics.corpus_scores import align, clusters_of, count_clusters
 from coref_components.metrics.counts import STANDARD_METRICS, conll_f1, ratios
@@ -18,13 +18,19 @@ from coref_components.storage import pretrained
 
 
 def compare(
-    key: str, a: str, b: str, draws: int, seed: int, drop_singletons: bool, cuda_device: int
+    key: str,
+    a: str,
+    b: str,
+    draws: int,
+    seed: int,
+    drop_singletons: bool,
+    cuda_device: int | torch.device,
 ) -> dict[str, Any]:
     """`a` and `b` name one run, or several as a glob or a list with commas."""
     documents = list(read_documents(key))
     gold = clusters_of(documents, "key")
     result, counts = {}, []
-    for side, name, runs in [("a", a, _runs(a)), ("b", b, _runs(b))]:
+    for side, name, runs in [("a", a, find_runs(a)), ("b", b, find_runs(b))]:
         responses = (_response(run, documents, cuda_device) for run in runs)
         counts.append(
             torch.stack(
@@ -41,7 +47,8 @@ def compare(
     return result | compare_counts(counts[0], counts[1], draws, seed)
 
 
-def _runs(name: str) -> list[str]:
+def find_runs(name: str) -> list[str]:
+    """The prediction files and models that a path, a glob or a list with commas names."""
     runs = []
     for part in [name] if os.path.exists(name) else name.split(","):
         exists = os.path.exists(find_archive(part))
@@ -52,7 +59,9 @@ def _runs(name: str) -> list[str]:
     return runs
 
 
-def _response(run: str, key: Sequence[Document], cuda_device: int) -> list[Any]:
+def _response(
+    run: str, key: Sequence[Document], cuda_device: int | torch.device
+) -> list[tuple[Cluster, ...]]:
     if pretrained.is_archive(run):
         from coref_components.archives.opening import load_predictor
 

@@ -1,13 +1,12 @@
 """Trains several systems over several seeds, and summarises their analyses."""
 
+import copy
 import hashlib
 import json
 import logging
 import re
 import statistics
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -21,8 +20,10 @@ from coref_components.analysis.model_analysis import analyze
 from coref_components.analysis.significance import compare_counts, mean_and_deviation
 from coref_components.archives.configs import read_config
 from coref_components.archives.opening import load_predictor
+from coref_components.common.devices import device_number
 from coref_components.common.errors import InputError, located
 from coref_components.common.files import write_lines
+from coref_components.common.training_logs import own_logging
 from coref_components.formats import read_documents
 from coref_components.metrics.corpus_scores import clusters_of
 from coref_components.modules.routers.lingmess import LingMessRouter
@@ -92,20 +93,28 @@ def _systems(entries: Any) -> dict[str, dict[str, Any]]:
     return systems
 
 
+def run_folder(folder: Path, name: str, seed: int) -> Path:
+    """Where the study in `folder` keeps one run of the system `name`."""
+    return folder / name / f"seed-{seed}"
+
+
 def run_study(
-    study: Study, folder: Path, cuda_device: int, packages: Sequence[str]
+    study: Study, folder: Path, device: torch.device | None, packages: Sequence[str]
 ) -> dict[str, Any]:
     documents = list(read_documents(study.test_data))
     clusters_of(documents, "test data")
     fingerprint = hashlib.sha256(ascii(documents).encode()).hexdigest()
     analyses: dict[str, list[dict[str, Any]]] = {name: [] for name in study.systems}
     for name, seed in study.runs():
-        run = folder / name / f"seed-{seed}"
-        _train(study.systems[name] | dict.fromkeys(_SEED_KEYS, seed), run, packages)
+        run = run_folder(folder, name, seed)
+        config = study.systems[name] | dict.fromkeys(_SEED_KEYS, seed)
+        if device is not None and not config.get("distributed"):
+            config = _on_device(config, device_number(device, "training"))
+        _train(config, run, packages)
         cache = run / "analysis.json"
         saved = json.loads(cache.read_text()) if cache.exists() else {}
         if saved.get("data") != fingerprint:
-            predictor = load_predictor(str(run / "model.tar.gz"), cuda_device)
+            predictor = load_predictor(str(run / "model.tar.gz"), device or -1)
             result, counts = analyze(predictor, documents, LingMessRouter())
             saved = result | {"counts": counts.tolist(), "data": fingerprint}
             write_lines(cache, [json.dumps(saved)])
@@ -124,32 +133,34 @@ def run_study(
 
 
 def _train(config: dict[str, Any], run: Path, packages: Sequence[str]) -> None:
+    stored = run / "config.json"
     started = any(run.glob("training_state_*.th"))
     finished = (run / _TRAINED).exists()
-    if (started or finished) and json.loads((run / "config.json").read_text()) != config:
+    if run.exists() and any(run.iterdir()) and not stored.exists():
+        raise InputError(f"{run} holds something other than a run; use another folder")
+    has_weights = any(run.glob("*.th")) or (run / "model.tar.gz").exists()
+    if (has_weights or finished) and _anywhere(json.loads(stored.read_text())) != _anywhere(config):
         raise InputError(f"{run} was trained with another config; remove it, or use another folder")
     if finished:
         logger.info("%s is finished", run)
         return
     logger.info("%s: %s", run, "going on from the last checkpoint" if started else "training")
-    params = Params(json.loads(json.dumps(config)))
+    if started:  # AllenNLP compares the two configs, and would refuse another device
+        write_lines(stored, [json.dumps(config, indent=4)])
+    params = Params(copy.deepcopy(config))
     packages = ["coref_components", *packages]  # for distributed workers
-    with _own_logging():
+    with own_logging():
         train_model(params, str(run), started, force=not started, include_package=packages)
     (run / _TRAINED).touch()
 
 
-@contextmanager
-def _own_logging() -> Iterator[None]:
-    """Training takes over the root logger and standard output, which is for the report."""
-    root = logging.getLogger()
-    handlers, level, hook = root.handlers[:], root.level, sys.excepthook
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        root.handlers[:], sys.excepthook = handlers, hook
-        root.setLevel(level)
+def _anywhere(config: dict[str, Any]) -> dict[str, Any]:
+    """The config without its device, which may change between two sittings of a study."""
+    return _on_device(config, None)
+
+
+def _on_device(config: dict[str, Any], cuda_device: int | None) -> dict[str, Any]:
+    return config | {"trainer": config.get("trainer", {}) | {"cuda_device": cuda_device}}
 
 
 def _mean(values: Sequence[Any]) -> Any:

@@ -15,10 +15,16 @@ from coref_components.registry import CorefPredictor
 
 
 def read_config(path: str, overrides: str | dict[str, Any] = "", **variables: str) -> Params:
+    """Evaluates a Jsonnet file. `variables` come before those of the environment."""
     try:
         return Params.from_file(path, overrides, variables)
     except (RuntimeError, ValueError) as error:
-        raise InputError(f"{path}: {str(error).strip()}") from None
+        raise InputError(f"{path}: {_on_one_line(error)}") from None
+
+
+def _on_one_line(error: Exception) -> str:
+    """Jsonnet gives the cause, and then a line for each place that led to it."""
+    return " ".join(str(error).split())
 
 
 def parse_part(text: str) -> Params:
@@ -27,8 +33,8 @@ def parse_part(text: str) -> Params:
         return Params({"type": text})
     try:
         return Params(parse_overrides(text))
-    except RuntimeError as error:
-        raise InputError(f"{text!r}: {str(error).strip()}") from None
+    except (RuntimeError, ValueError) as error:
+        raise InputError(f"{text!r}: {_on_one_line(error)}") from None
 
 
 def build_predictor(config: dict[str, Any], genres: Iterable[str] = ()) -> CorefPredictor:

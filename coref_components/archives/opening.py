@@ -4,13 +4,14 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+import torch
 from allennlp import _compat
-from allennlp.common.checks import check_for_gpu
 from allennlp.common.file_utils import cached_path
 from allennlp.data import DatasetReader
 from allennlp.models import Model
 from allennlp.models.archival import extracted_archive, load_archive
 
+from coref_components.common.devices import choose_device
 from coref_components.common.errors import InputError, located
 from coref_components.registry import CorefModel, CorefPredictor, CorefReader
 from coref_components.storage import pretrained
@@ -23,21 +24,34 @@ _KINDS = {
 
 
 def load_predictor(
-    archive: str, cuda_device: int = -1, overrides: str | dict[str, Any] = ""
+    archive: str, cuda_device: int | torch.device = -1, overrides: str | dict[str, Any] = ""
 ) -> CorefPredictor:
-    check_for_gpu(cuda_device)
+    """The predictor of a trained model, ready to run.
+
+    Args:
+        archive: `default`, a model archive or a run folder.
+        cuda_device: Where the model goes: a device, a GPU's number, or -1 for the CPU.
+        overrides: Changes to the archive's config, as JSON or a dict with dotted keys.
+    """
+    device = choose_device(cuda_device)
     path = cached_path(archive)
     with (
         located(archive),
         nullcontext(path) if Path(path).is_dir() else extracted_archive(path) as folder,
     ):
         read_archived_config(str(folder))
-        loaded = load_archive(folder, cuda_device, overrides)
-    return CorefPredictor(loaded.model, loaded.validation_dataset_reader)
+        loaded = load_archive(folder, overrides=overrides)
+    return CorefPredictor(loaded.model.to(device), loaded.validation_dataset_reader)
 
 
 def read_archived_config(archive: str) -> dict[str, Any]:
-    """Refuses AllenNLP's own models and readers, which open whatever files a config names."""
+    """The config of a model, with `validation_dataset_reader` filled in.
+
+    It refuses AllenNLP's own models and readers, which open whatever files a config names.
+
+    Args:
+        archive: `default`, a model archive or a run folder.
+    """
     with pretrained.archive_member(archive, "config.json") as path:
         config = _compat.archived_params(str(path), "").as_dict(quiet=True)
     config.setdefault("validation_dataset_reader", config.get("dataset_reader"))

@@ -1,6 +1,6 @@
 """Reads jsonlines and Parquet files as one stream of records, cut into numbered shards."""
 
-import glob
+import logging
 import re
 from collections.abc import Container, Iterator, Sequence
 from itertools import count, islice
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from coref_components.common.errors import InputError
-from coref_components.common.files import stream_lines
+from coref_components.common.files import find_files, stream_lines
 
 _INPUT_FILE = re.compile(r".*(\.parquet|\.(jsonl|jsonlines|json|ndjson)(\.gz)?)", re.IGNORECASE)
 _PARQUET_MARK = b"PAR1"
@@ -26,21 +26,18 @@ class Shard(NamedTuple):
     items: list[Item]
 
 
+def is_input(path: Path) -> bool:
+    """Whether a folder's file is read. Spark keeps its own files under names that start with _."""
+    hidden = any(part.startswith("_") for part in path.parts)
+    return bool(_INPUT_FILE.fullmatch(path.name)) and not hidden
+
+
 def find_inputs(source: str) -> list[Path]:
-    path = Path(source).expanduser()
-    if path.is_dir():
-        found = [
-            file
-            for file in sorted(path.rglob("*"))
-            if _INPUT_FILE.fullmatch(file.name)
-            and not any(part.startswith((".", "_")) for part in file.relative_to(path).parts)
-        ]
-    else:
-        matches = [str(path)] if path.exists() else sorted(glob.glob(str(path), recursive=True))
-        found = list(map(Path, matches))
-    if not (files := [file.resolve() for file in found if file.is_file()]):
-        raise InputError(f"{source}: found no jsonlines or Parquet file")
-    return files
+    """The files of a file, folder or glob. Those of a folder that it passes over get a warning."""
+    files = find_files(source, is_input, "jsonlines or Parquet", logging.WARNING)
+    if others := [file for file in files if not file.is_file()]:
+        raise InputError(f"{others[0]} is no plain file, so a job could not read it again to go on")
+    return [file.resolve() for file in files]
 
 
 def read_shards(files: Sequence[Path], size: int, done: Container[int]) -> Iterator[Shard]:

@@ -1,5 +1,8 @@
 """The command line: argument parsing and printing only.
 
-Each `coref-*` module has `add_arguments(parser)` and `run(args)`, and its docstring is its help.
-Heavy imports stand inside `run`, so that the launcher stays quick.
+A command is a module with three functions, and its docstring is its help:
+
+- `add_arguments(parser)`; for one of AllenNLP's commands, the parser has AllenNLP's already.
+- `files(args)` says what it will read and write, for `guard.check`.
+- `run(args)` does the work. Heavy imports stand inside it, so that the launcher stays quick.
 """

@@ -3,12 +3,14 @@
 import argparse
 
 from coref_components.commands import shared
+from coref_components.commands.guard import Files
 from coref_components.common.errors import InputError
 from coref_components.formats import read_documents
 from coref_components.reports.scores import analysis_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the model, the data and what to count."""
     parser.add_argument("archive", metavar="ARCHIVE", help="a model archive or a run folder")
     parser.add_argument("data", metavar="DATA", help="a file, folder or glob, in any format")
     parser.add_argument(
@@ -27,7 +29,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_output(parser)
 
 
+def files(args: argparse.Namespace) -> Files:
+    """The data, the model and the page."""
+    return Files(reads=[args.data], models=[args.archive], writes=[args.html])
+
+
 def run(args: argparse.Namespace) -> None:
+    """Runs the model over the data, and prints every analysis."""
     documents = list(read_documents(args.data))
     if not documents:
         raise InputError(f"{args.data}: there are no documents")
@@ -37,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     from coref_components.archives.opening import load_predictor
     from coref_components.modules.routers import ExpertRouter
 
-    predictor = load_predictor(args.archive, args.cuda_device, args.overrides)
+    predictor = load_predictor(args.archive, shared.device(args), args.overrides)
     router = None
     if args.router:
         size = predictor.model.extractor.get_output_dim()

@@ -14,9 +14,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 from coref_components.batch_jobs.folder import OutputFolder, describe_job
-from coref_components.batch_jobs.shards import Shard, find_inputs, read_shards
+from coref_components.batch_jobs.shards import Shard, find_inputs, is_input, read_shards
 from coref_components.batch_jobs.worker import Output, Settings, Worker
 from coref_components.commands import shared
+from coref_components.commands.guard import Files
 from coref_components.common.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ _LOG_SECONDS = 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the model, the input, the output folder and where to run."""
     parser.add_argument("model", metavar="MODEL", help="default, an archive or a run folder")
     parser.add_argument("input", metavar="INPUT", help="a file, a folder or a quoted glob")
     parser.add_argument("folder", metavar="OUT_DIR", type=Path)
@@ -41,21 +43,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_model_options(parser)
 
 
+def files(args: argparse.Namespace) -> Files:
+    """The input, the model and the output folder."""
+    return Files(reads=[args.input], models=[args.model], fills=[args.folder], is_read=is_input)
+
+
 def run(args: argparse.Namespace) -> None:
+    """Runs the shards that the folder lacks, and gathers the bad records."""
     if args.workers and not args.ray:
         raise InputError("--workers goes with --ray; try --ray local")
-    files = find_inputs(args.input)
-    if args.folder.resolve() in {parent for file in files for parent in file.parents}:
-        raise InputError(f"{args.folder} holds input files; write to another folder")
+    inputs = find_inputs(args.input)
     model = str(Path(args.model).resolve()) if Path(args.model).exists() else args.model
     settings = Settings(
         model, args.language, args.overrides, args.threshold, args.text_field, args.resolved_text
     )
     folder = OutputFolder(args.folder)
-    with folder.claimed(describe_job(settings, files, args.shard_size)):
+    with folder.claimed(describe_job(settings, inputs, args.shard_size)):
         if done := folder.done():
             logger.info("%s: going on after %d finished part(s)", folder.path, len(done))
-        shards = partial(read_shards, files, args.shard_size, done)
+        shards = partial(read_shards, inputs, args.shard_size, done)
         try:
             _write(_outputs(shards, settings, args), folder)
         finally:
@@ -68,13 +74,14 @@ def run(args: argparse.Namespace) -> None:
 def _outputs(
     shards: Callable[[], Iterator[Shard]], settings: Settings, args: argparse.Namespace
 ) -> Iterator[Output]:
+    device = shared.device_name(args)
     if not args.ray:
         shared.flush_denormals()
-        return map(Worker(settings, args.device), shards())
+        return map(Worker(settings, device), shards())
     from coref_components.batch_jobs.on_ray import run_on_ray
 
     Worker(settings, "cpu")  # a fault in the model shows here, once, and not in every actor
-    options = {"workers": args.workers, "device": args.device, "packages": args.include_package}
+    options = {"workers": args.workers, "device": device, "packages": args.include_package}
     return run_on_ray(shards, settings, address=args.ray, **options)
 
 

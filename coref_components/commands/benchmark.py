@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from coref_components.commands import shared
+from coref_components.commands.guard import Files
 from coref_components.common.files import read_text
 from coref_components.common.paths import SAMPLE
 from coref_components.formats import read_documents
@@ -13,6 +14,7 @@ from coref_components.text.tokenize import tokenize
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the model, the text and the sizes to time."""
     count = shared.positive_integer
     parser.add_argument("source", metavar="CONFIG_OR_ARCHIVE")
     parser.add_argument("--pieces", metavar="N", type=count, default=512, help="document length")
@@ -33,20 +35,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_output(parser)
 
 
+def files(args: argparse.Namespace) -> Files:
+    """The text, the config or model, and the page."""
+    return Files(reads=[args.data], models=[args.source], writes=[args.html])
+
+
 def run(args: argparse.Namespace) -> None:
+    """Builds or loads the model, times it, and prints the figures."""
     shared.flush_denormals()
     import torch
-    from allennlp.common.checks import check_for_gpu
 
     from coref_components.analysis.speed import benchmark, open_model
+    from coref_components.common.devices import device_number
 
     torch.set_num_threads(args.threads)
-    check_for_gpu(args.cuda_device)
+    cuda_device = device_number(shared.device(args), "coref-benchmark")
     if args.data and args.data.lower().endswith(".txt"):
         sources = [tokenize(args.data, read_text(Path(args.data)))]
     else:
         sources = list(read_documents(args.data or SAMPLE))
-    predictor, trained = open_model(args.source, args.cuda_device, args.overrides)
+    predictor, trained = open_model(args.source, cuda_device, args.overrides)
     result = benchmark(
         predictor, trained, sources, args.pieces, max(args.training_pieces, 0), args.repeats
     )

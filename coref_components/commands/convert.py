@@ -6,6 +6,7 @@ Words, sentences, speakers, genres and clusters carry over; other columns do not
 import argparse
 import logging
 
+from coref_components.commands.guard import Files
 from coref_components.common.errors import InputError
 from coref_components.formats import read_documents, write_documents
 
@@ -13,11 +14,18 @@ logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the corpus and the file to write."""
     parser.add_argument("source", metavar="IN", help="a file, folder or glob, in any format")
     parser.add_argument("target", metavar="OUT", help="ends in .conll, .conllu or .jsonl")
 
 
+def files(args: argparse.Namespace) -> Files:
+    """The corpus and its copy."""
+    return Files(reads=[args.source], writes=[args.target])
+
+
 def run(args: argparse.Namespace) -> None:
+    """Reads the whole corpus, and only then writes it."""
     documents = list(read_documents(args.source))
     if not documents:
         raise InputError(f"{args.source}: there are no documents")

@@ -4,12 +4,14 @@ import argparse
 import textwrap
 from pathlib import Path
 
+from coref_components.commands.guard import Files
 from coref_components.common.files import write_lines
 from coref_components.downloads.catalogue import DATA_SETS
 from coref_components.downloads.download import GITHUB, download
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the data set, its folder and the server."""
     parser.add_argument("name", choices=DATA_SETS)
     parser.add_argument("folder", metavar="DIR", type=Path)
     parser.add_argument(
@@ -17,7 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def files(args: argparse.Namespace) -> Files:
+    """Only the notice may be replaced; `download` never writes over a file."""
+    return Files(writes=[_notice_file(args)])
+
+
 def run(args: argparse.Namespace) -> None:
+    """Prints the credit and the licence, and fetches the files that are missing."""
     data = DATA_SETS[args.name]
     repositories = {"/".join(folder.split("/")[:3]) for folder in data.folders.values()}
     sources = [
@@ -26,7 +34,11 @@ def run(args: argparse.Namespace) -> None:
     ]
     notice = [textwrap.fill(data.credit, 100), textwrap.fill(f"Licence: {data.licence}", 100)]
     print(*notice, *sources, sep="\n", flush=True)
-    files = data.files()
-    fetched = download(files, args.folder, args.mirror)
-    write_lines(args.folder / f"NOTICE-{data.name}.txt", [*notice, *sources])
-    print(f"{args.folder} has all {len(files)} files; {fetched} were fetched now.")
+    listed = data.files()
+    fetched = download(listed, args.folder, args.mirror)
+    write_lines(_notice_file(args), [*notice, *sources])
+    print(f"{args.folder} has all {len(listed)} files; {fetched} were fetched now.")
+
+
+def _notice_file(args: argparse.Namespace) -> Path:
+    return args.folder / f"NOTICE-{args.name}.txt"

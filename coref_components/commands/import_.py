@@ -5,12 +5,14 @@ import logging
 from pathlib import Path
 
 from coref_components.commands import shared
+from coref_components.commands.guard import Files
 from coref_components.common.errors import InputError
 
 logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the weights, the archive, and what coref-hoi's weights do not record."""
     parser.add_argument(
         "source", metavar="SOURCE", help="a fastcoref folder or hub name, or a coref-hoi .bin file"
     )
@@ -27,7 +29,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def files(args: argparse.Namespace) -> Files:
+    """The weights, their encoder and the archive."""
+    return Files(models=[args.source, args.encoder], writes=[args.target])
+
+
 def run(args: argparse.Namespace) -> None:
+    """Converts the weights, and writes the archive."""
     if args.target.exists():
         raise InputError(f"{args.target} exists; remove it, or choose another name")
     from coref_components.importers import coref_hoi, fastcoref

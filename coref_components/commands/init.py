@@ -3,31 +3,38 @@
 import argparse
 from pathlib import Path
 
+from coref_components.commands.guard import Files
 from coref_components.common.errors import InputError
+from coref_components.common.files import replacing
 from coref_components.common.paths import TEMPLATES
 
 _SUFFIXES = {".jsonnet", ".libsonnet", ".jsonl", ".md"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the folder."""
     parser.add_argument("folder", metavar="DIR", type=Path)
 
 
+def files(args: argparse.Namespace) -> Files:
+    """The templates. `run` refuses to change a file that is there."""
+    return Files(reads=[TEMPLATES])
+
+
 def run(args: argparse.Namespace) -> None:
-    source, target = TEMPLATES, args.folder / "training_config"
-    files = {
-        target / path.relative_to(source): path.read_bytes()
-        for path in sorted(source.rglob("*"))
+    """Copies the templates that are missing, unless one that is there differs."""
+    target = args.folder / "training_config"
+    contents = {
+        target / path.relative_to(TEMPLATES): path.read_bytes()
+        for path in sorted(TEMPLATES.rglob("*"))
         if path.suffix in _SUFFIXES
     }
-    try:
-        changed = [path for path in files if path.exists() and path.read_bytes() != files[path]]
-        if changed:
-            raise InputError(f"{changed[0]} exists and differs; nothing was written")
-        for path, data in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
-    except OSError as error:
-        raise InputError(f"{error.filename}: cannot write it ({error.strerror})") from None
+    for path, data in contents.items():
+        if path.exists() and path.read_bytes() != data:
+            raise InputError(f"{path} exists and differs; nothing was written")
+    for path, data in contents.items():
+        if not path.exists():
+            with replacing(path) as scratch:
+                scratch.write_bytes(data)
     print(f"Wrote {target}. In {args.folder}, run:")
     print("allennlp train training_config/cm.jsonnet --include-package coref_components")

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from coref_components.api.results import Result
 from coref_components.commands import shared
-from coref_components.common import files
-from coref_components.common.errors import InputError
+from coref_components.commands.guard import Files
+from coref_components.common.files import read_stream, read_text, split_lines, write_text
 from coref_components.common.startup import without_collection
 from coref_components.document import Document
 from coref_components.formats import conll2012, corefud, corpus, jsonlines, write_back
@@ -33,6 +33,7 @@ class _Source(NamedTuple):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the texts, the model and the output."""
     parser.add_argument("files", metavar="FILE", nargs="*", help="none, or -, is standard input")
     parser.add_argument(
         "--model", default="default", help="an archive, a run folder, or a fastcoref name"
@@ -44,21 +45,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_model_options(parser)
 
 
+def files(args: argparse.Namespace) -> Files:
+    """The texts, the model and the output file."""
+    return Files(reads=args.files or ["-"], models=[args.model], writes=[args.output])
+
+
 def run(args: argparse.Namespace) -> None:
+    """Reads every input, predicts, and only then writes."""
     if not args.files and sys.stdin.isatty():
         print("Reading standard input; end it with Ctrl-D.", file=sys.stderr)
     sources = [source for name in args.files or ["-"] for source in _read(name, args.language)]
-    if args.output and args.output.resolve() in [source.path.resolve() for source in sources]:
-        raise InputError(f"--output {args.output} is one of the input files")
     shared.flush_denormals()
     with without_collection():
         from coref_components.api.resolver import load
 
-    model = load(args.model, device=args.device, language=args.language, overrides=args.overrides)
+    device = shared.device_name(args)
+    model = load(args.model, device=device, language=args.language, overrides=args.overrides)
     documents = [document for source in sources for document in source.documents]
     parts = _render(args.format, sources, model.predict(documents, threshold=args.threshold))
     if args.output:
-        files.write_text(args.output, parts)
+        write_text(args.output, parts)
     else:
         sys.stdout.flush()
         sys.stdout.buffer.write("".join(parts).encode(errors="backslashreplace"))
@@ -67,17 +73,17 @@ def run(args: argparse.Namespace) -> None:
 def _read(name: str, language: str) -> Iterator[_Source]:
     path = Path(name)
     if name == "-":
-        text = files.read_stream(sys.stdin.buffer, "standard input")
+        text = read_stream(sys.stdin.buffer, "standard input")
         yield _Source(path, text, None, [tokenize("stdin", text, language)])
     elif path.is_dir() or corpus.is_named_as_corpus(path):
         for file in corpus.find_files(path):
-            text = files.read_text(file)
-            lines = files.split_lines(text, str(file))
+            text = read_text(file)
+            lines = split_lines(text, str(file))
             reader = corpus.detect_format(lines)
             options = {"language": language} if reader is jsonlines else {}
             yield _Source(file, text, reader, list(reader.read(lines, file, **options)))
     else:
-        text = files.read_text(path)
+        text = read_text(path)
         yield _Source(path, text, None, [tokenize(name, text, language)])
 
 

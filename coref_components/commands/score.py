@@ -3,11 +3,13 @@
 import argparse
 
 from coref_components.commands import shared
+from coref_components.commands.guard import Files
 from coref_components.common.startup import without_collection
 from coref_components.reports.scores import score_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the key, the response and how mentions match."""
     parser.add_argument("key", metavar="KEY", help="gold: a file, folder or glob, in any format")
     parser.add_argument("response", metavar="RESPONSE", help="predictions, likewise")
     parser.add_argument(
@@ -20,7 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_output(parser)
 
 
+def files(args: argparse.Namespace) -> Files:
+    """The key, the response and the page."""
+    return Files(reads=[args.key, args.response], writes=[args.html])
+
+
 def run(args: argparse.Namespace) -> None:
+    """Prints every metric."""
     with without_collection():
         from coref_components.metrics.corpus_scores import score_files
 

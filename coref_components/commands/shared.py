@@ -4,11 +4,15 @@ import argparse
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from coref_components.common.errors import InputError
 from coref_components.common.files import write_lines
 from coref_components.reports import plain
 from coref_components.reports.elements import Report
+
+if TYPE_CHECKING:
+    import torch
 
 
 def flush_denormals() -> None:
@@ -19,36 +23,66 @@ def flush_denormals() -> None:
 
 
 def positive_integer(text: str) -> int:
+    """An argparse `type` for counts."""
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
 
 
-def add_device(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--cuda-device", type=int, default=-1, help="a GPU; the default is the CPU")
+def argument(parser: argparse.ArgumentParser, name: str) -> argparse.Action:
+    """The argument that AllenNLP stores as `name`, for a command that changes how it is parsed."""
+    return next(action for action in parser._actions if action.dest == name)
+
+
+def add_device(parser: argparse.ArgumentParser, default: str = "the CPU") -> None:
+    """Adds `--device` and `--cuda-device`. `default` says, for the help, what runs without them."""
+    parser.add_argument("--device", help=f"cpu, cuda, cuda:N or mps; the default is {default}")
+    if parser.get_default("cuda_device") is None:
+        parser.add_argument(
+            "--cuda-device", metavar="N", type=int, help="--device cuda:N; -1 is the CPU"
+        )
+    else:  # AllenNLP's command has it
+        parser.set_defaults(cuda_device=None)
+
+
+def device_name(args: argparse.Namespace) -> str | None:
+    """The device that either option names, or None."""
+    if args.cuda_device is None:
+        return args.device
+    if args.device:
+        raise InputError("give --device or --cuda-device, not both")
+    return "cpu" if args.cuda_device < 0 else f"cuda:{args.cuda_device}"
+
+
+def device(args: argparse.Namespace) -> "torch.device":
+    """The device that either option names, or the CPU."""
+    from coref_components.common.devices import choose_device
+
+    return choose_device(device_name(args) or "cpu")
 
 
 def add_overrides(parser: argparse.ArgumentParser) -> None:
+    """Adds `--overrides`, as AllenNLP's commands have it."""
     parser.add_argument("-o", "--overrides", default="", help="JSON that changes the config")
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
-    """The options of `load` and `predict`."""
+    """Adds the options of `load` and `predict`."""
     parser.add_argument("--threshold", type=float, help="0 to 1; higher gives fewer, surer links")
-    parser.add_argument(
-        "--device", help="cpu, cuda or cuda:N; the default is a GPU if there is one"
-    )
+    add_device(parser, default="a CUDA GPU if there is one")
     parser.add_argument("--language", default="en", help="spaCy's code, for splitting raw text")
     add_overrides(parser)
 
 
 def add_drop_singletons(parser: argparse.ArgumentParser) -> None:
+    """Adds `--drop-singletons`, for a command that scores."""
     parser.add_argument(
         "--drop-singletons", action="store_true", help="leave out singletons on both sides"
     )
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
+    """Adds the options that `show` follows."""
     parser.add_argument("--format", choices=["text", "json", "markdown", "latex"], default="text")
     parser.add_argument(
         "--json", dest="format", action="store_const", const="json", help="--format json"
@@ -62,10 +96,11 @@ def show(
     result: dict[str, Any],
     lay_out: Callable[[str, dict[str, Any]], Report],
 ) -> None:
+    """Prints `result` as JSON, or the report that `lay_out` makes of it, and writes the page."""
     report = lay_out(title, result)
-    as_json = args.format == "json"
-    print(json.dumps(result, indent=2) if as_json else plain.render(report, args.format))
-    if args.html:
+    if args.html:  # first, so that a closed pipe does not cost the page
         from coref_components.reports import page
 
         write_lines(args.html, [page.render(report)])
+    as_json = args.format == "json"
+    print(json.dumps(result, indent=2) if as_json else plain.render(report, args.format))

@@ -1,15 +1,18 @@
-"""What the launcher adds to `allennlp train`: a run folder, and notices."""
+"""What `allennlp train` gains: a run folder of its own, `--device`, and notices."""
 
 import argparse
-import json
-import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import count
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import count, takewhile
 from pathlib import Path
 
+from coref_components.commands import shared, training_configs
+from coref_components.commands.guard import Files
+from coref_components.common.errors import InputError
 from coref_components.common.paths import SAMPLE
 
 _DEMONSTRATION = (
@@ -18,62 +21,80 @@ _DEMONSTRATION = (
 )
 
 
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the device, and makes the run folder optional."""
+    folder = shared.argument(parser, "serialization_dir")
+    folder.required = False
+    folder.help = "the run folder; the default is the first unused of runs/NAME, runs/NAME-2, ..."
+    training_configs.add_device(parser)
+
+
+def files(args: argparse.Namespace) -> Files:
+    """Only `--force` deletes a folder; otherwise AllenNLP takes one that is empty, or the run's."""
+    inputs = training_configs.inputs(args.param_path, training_configs.read(args))
+    return replace(inputs, empties=[args.serialization_dir] if args.force else [])
+
+
+def run(args: argparse.Namespace) -> None:
+    """Trains with AllenNLP, and says where the model is."""
+    training_configs.apply_device(args)
+    training_configs.rehearse_before_force(args)
+    # Distributed workers are new processes, which import only what this names.
+    if "coref_components" not in args.include_package:
+        args.include_package.append("coref_components")
+    data = str(training_configs.read(args).get("train_data_path"))
+    notices = [_DEMONSTRATION] if data.endswith(f"sample/{SAMPLE.name}") else []
+    with _run_folder(args) as folder:
+        args.serialization_dir = str(folder)
+        print(f"Training in {folder}", *notices, sep="\n", file=sys.stderr)
+        args.func(args)
+    if (folder / "model.tar.gz").exists():
+        print(f"The model is in {folder / 'model.tar.gz'}", *notices, sep="\n", file=sys.stderr)
+
+
 @contextmanager
-def defaults() -> Iterator[None]:
-    """Wraps AllenNLP's `main`, which reads `sys.argv`."""
-    parser = argparse.ArgumentParser("allennlp train", add_help=False)
-    parser.add_argument("config", nargs="?")
-    parser.add_argument("-s", "--serialization-dir")
-    parser.add_argument("-r", "--recover", action="store_true")
-    parser.add_argument("-o", "--overrides", default="")
-    parser.add_argument("--include-package", action="append")
-    parser.add_argument("--node-rank")
-    args, rest = parser.parse_known_args(sys.argv[2:])
-    if args.config is None or {"-h", "--help"} & set(rest):
-        yield
-        return
-
-    if archive := os.environ.get("COREF_ARCHIVE"):
-        from coref_components.archives.opening import read_archived_config
-
-        os.environ["COREF_ARCHIVE_CONFIG"] = json.dumps(read_archived_config(archive))
-    # Distributed workers are new processes, which import only what this flag names.
-    if "coref_components" not in (args.include_package or ()):
-        sys.argv += ["--include-package", "coref_components"]
-    demonstration = _trains_on_sample(args.config, args.overrides)
-    folder = args.serialization_dir
-    if folder is None:
-        folder = str(run_folder(Path(args.config).stem, args.recover))
-        sys.argv += ["--serialization-dir", folder]
-    print(f"Training in {folder}", file=sys.stderr)
-    if demonstration:
-        print(_DEMONSTRATION, file=sys.stderr)
-    try:
-        yield
-    except Exception:
-        # A run that stopped at its config or data has made nothing, and should not use up the name.
-        if args.serialization_dir is None and not Path(folder, "vocabulary").exists():
-            shutil.rmtree(folder, ignore_errors=True)
-        raise
-    if Path(folder, "model.tar.gz").exists():
-        print(f"The model is in {Path(folder, 'model.tar.gz')}", file=sys.stderr)
-        if demonstration:
-            print(_DEMONSTRATION, file=sys.stderr)
+def _run_folder(args: argparse.Namespace) -> Iterator[Path]:
+    """The folder to train in. One that was there before this process is never removed."""
+    name, given = Path(args.param_path).stem, args.serialization_dir
+    if args.recover:
+        yield Path(given) if given else _last_run(name)
+    elif given and Path(given).exists():
+        yield Path(given)
+    elif args.dry_run and not given:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            yield Path(scratch)
+    else:
+        folder = _make_folder(given, name)
+        args.force = False  # it is empty, and deleting it would free its name for another run
+        try:
+            yield folder
+        except BaseException:
+            # A run that stopped at its config or data has made nothing worth its name.
+            if not (folder / "vocabulary").exists():
+                shutil.rmtree(folder, ignore_errors=True)
+            raise
 
 
-def run_folder(name: str, recover: bool) -> Path:
-    """The first unused of runs/NAME, runs/NAME-2, ...; to recover, the last used one."""
-    used = Path("runs", name)
-    for number in count(1):
-        folder = Path("runs", name if number == 1 else f"{name}-{number}")
-        if not folder.exists():
-            break
-        used = folder
-    return used if recover else folder
+def _numbered(name: str) -> Iterator[Path]:
+    yield Path("runs", name)
+    yield from (Path("runs", f"{name}-{number}") for number in count(2))
 
 
-def _trains_on_sample(config: str, overrides: str) -> bool:
-    from coref_components.archives.configs import read_config
+def _make_folder(given: str | None, name: str) -> Path:
+    """Making the folder is what claims it, so two runs that start at once get one each."""
+    if given:
+        Path(given).mkdir(parents=True)
+        return Path(given)
+    Path("runs").mkdir(exist_ok=True)
+    folders = _numbered(name)
+    while True:
+        with suppress(FileExistsError):
+            (folder := next(folders)).mkdir()
+            return folder
 
-    params = read_config(config, overrides)
-    return str(params.get("train_data_path", "")).endswith(f"sample/{SAMPLE.name}")
+
+def _last_run(name: str) -> Path:
+    used = takewhile(Path.exists, _numbered(name))
+    if runs := [folder for folder in used if (folder / "config.json").is_file()]:
+        return runs[-1]
+    raise InputError(f"there is no run to recover in {Path('runs', name)}; name its folder with -s")

@@ -13,5 +13,6 @@ DEFAULT_MODEL = _PACKAGE / "default_model.tar.gz"
 
 def find_archive(name: str) -> str:
     """`default` is the model in the package, unless the working folder has a model of that name."""
-    own = Path(name).is_file() or Path(name, "config.json").is_file()
-    return str(DEFAULT_MODEL) if name == "default" and not own else name
+    if name != "default" or Path(name).is_file() or Path(name, "config.json").is_file():
+        return name
+    return str(DEFAULT_MODEL)

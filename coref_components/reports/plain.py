@@ -22,17 +22,17 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 }
 
 
-def _printable(text: str) -> str:
-    """Control characters could move a terminal's cursor or break a row."""
+def printable(text: str) -> str:
+    """`text` without the control characters, which could move a cursor or break a row."""
     return "".join("?" if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
 
 
 def _markdown(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&#~$!])", r"\\\1", _printable(text))
+    return re.sub(r"([\\`*_\[\]<>|&#~$!])", r"\\\1", printable(text))
 
 
 def _latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in _printable(text))
+    return "".join(_LATEX.get(character, character) for character in printable(text))
 
 
 def _mentions(example: dict[str, Any], escape: Callable[[str], str], mark: str) -> Iterator[str]:
@@ -48,20 +48,20 @@ def _cells(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
 
 
 def _text_section(section: Section) -> Iterator[str]:
-    yield _printable(section.title)
+    yield printable(section.title)
     if section.table:
-        rows = _cells(section.table, _printable)
+        rows = _cells(section.table, printable)
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, ["-" * width for width in widths])
         for name, *figures in rows:
             aligned = (cell.rjust(width) for cell, width in zip(figures, widths[1:], strict=True))
             yield "  ".join([name.ljust(widths[0]), *aligned]).rstrip()
-    yield from textwrap.wrap(_printable(section.note), 100)
+    yield from textwrap.wrap(printable(section.note), 100)
     for heading, examples in section.examples.items():
-        yield f"\n  {_printable(heading)}"
+        yield f"\n  {printable(heading)}"
         for example in examples:
-            yield f"    {_printable(example['document'])}"
-            yield from (f"      {line}" for line in _mentions(example, _printable, "[%s]"))
+            yield f"    {printable(example['document'])}"
+            yield from (f"      {line}" for line in _mentions(example, printable, "[%s]"))
 
 
 def _markdown_section(section: Section) -> Iterator[str]:
@@ -98,13 +98,14 @@ def _latex_section(section: Section) -> Iterator[str]:
 
 
 _FORMATS = {
-    "text": (_printable, _text_section),
+    "text": (printable, _text_section),
     "markdown": (lambda title: f"# {_markdown(title)}", _markdown_section),
     "latex": (lambda title: rf"\section*{{{_latex(title)}}}", _latex_section),
 }
 
 
 def render(report: Report, format: str) -> str:
+    """The report as `text`, `markdown` or `latex`, with no line end after it."""
     title, section_lines = _FORMATS[format]
     sections = ("\n".join(section_lines(section)) for section in report.sections)
     return "\n\n".join([title(report.title), *sections])
