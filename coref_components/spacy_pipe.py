@@ -1,18 +1,34 @@
 """The spaCy component. spaCy imports this module for every pipeline, so it must stay light."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, Optional
+from typing import TYPE_CHECKING, Any, Optional
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Span, Token
+
+    from coref_components.api.resolver import Resolver
+    from coref_components.document import Columns, Document
 
 _ARCHIVE = "model.tar.gz"
+_TAGS = {"lemma": "lemma_", "upos": "pos_", "xpos": "tag_", "feats": "morph", "deprel": "dep_"}
 _KEY = re.compile(r"coref_clusters_(\d+)")
 
 
 class CorefPipe:
-    """Fills `doc.spans["coref_clusters_1"]` and so on, from the pipeline's own tokens."""
+    """Fills `doc.spans["coref_clusters_1"]` and so on, from the pipeline's own tokens.
+
+    Tags and a parse from earlier components reach the model as the document's columns.
+
+    Args:
+        model: What `load` takes: an archive, a run folder or a name.
+        device: Such as "cpu" or "cuda". None takes a GPU if there is one.
+        threshold: From 0 to 1; higher gives fewer, surer links. None keeps the model's own.
+        batch_size: The most documents that are predicted together.
+    """
 
     def __init__(
         self, model: str, device: str | None, threshold: float | None, batch_size: int
@@ -26,16 +42,17 @@ class CorefPipe:
         Doc.set_extension("resolved_text", getter=resolved_text_of, force=True)
 
     @cached_property
-    def _resolver(self) -> Any:
+    def _resolver(self) -> "Resolver":
         """Loaded at first use, since `from_disk` may yet name another archive."""
         from coref_components.api.resolver import load
 
         return load(self._model, device=self._device)
 
-    def __call__(self, doc: Any) -> Any:
+    def __call__(self, doc: "Doc") -> "Doc":
         return next(self.pipe([doc]))
 
-    def pipe(self, stream: Iterable[Any], batch_size: int | None = None) -> Iterator[Any]:
+    def pipe(self, stream: Iterable["Doc"], batch_size: int | None = None) -> Iterator["Doc"]:
+        """Each document of `stream`, in order. `batch_size` can only lower the component's own."""
         docs = iter(stream)
         while batch := list(islice(docs, min(batch_size or self._batch_size, self._batch_size))):
             words = [[token for token in doc if not token.is_space] for doc in batch]
@@ -44,7 +61,7 @@ class CorefPipe:
             for doc, tokens, result in zip(batch, words, results, strict=True):
                 for key in list(filter(_KEY.fullmatch, doc.spans)):
                     del doc.spans[key]
-                for number, cluster in enumerate(result.document.clusters, 1):
+                for number, cluster in enumerate(result.document.clusters or (), 1):
                     spans = [doc[tokens[a].i : tokens[b].i + 1] for a, b in cluster]
                     for span in spans:
                         span.label_ = str(number)
@@ -52,30 +69,34 @@ class CorefPipe:
                 yield doc
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
+        """Copies the archive into the folder `path`. spaCy passes `exclude`, which is not used."""
         from coref_components.archives.sources import copy_archive
 
         Path(path).mkdir(parents=True, exist_ok=True)
         copy_archive(self._model, Path(path, _ARCHIVE))
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "CorefPipe":
+        """Switches to the archive that `to_disk` put in the folder `path`."""
         self._model = str(Path(path, _ARCHIVE).resolve())
         vars(self).pop("_resolver", None)
         return self
 
 
-def clusters_of(doc: Any) -> list[list[Any]]:
+def clusters_of(doc: "Doc") -> list[list["Span"]]:
+    """The value of `doc._.coref_clusters`: each cluster's spans."""
     keys = sorted((int(match[1]), key) for key in doc.spans if (match := _KEY.fullmatch(key)))
     return [list(doc.spans[key]) for _, key in keys]
 
 
-def resolved_text_of(doc: Any) -> str:
+def resolved_text_of(doc: "Doc") -> str:
+    """The value of `doc._.resolved_text`: the text with its pronouns replaced."""
     from coref_components.text.rewrite import resolve_text
 
     clusters = [[(span.start_char, span.end_char) for span in own] for own in clusters_of(doc)]
     return resolve_text(doc.text, clusters, tags={t.idx: t.tag_ for t in doc if t.tag_})
 
 
-def _document(doc: Any, tokens: list[Any]) -> Any:
+def _document(doc: "Doc", tokens: list["Token"]) -> "Document":
     from coref_components.document import Document
     from coref_components.text.tokenize import sentence_starts
 
@@ -87,11 +108,31 @@ def _document(doc: Any, tokens: list[Any]) -> Any:
     else:
         starts = sentence_starts(words)
     offsets = tuple((token.idx, token.idx + len(token)) for token in tokens)
-    return Document("doc", words, tuple(starts), text=doc.text, offsets=offsets)
+    columns = _columns(tokens)
+    return Document("doc", words, tuple(starts), text=doc.text, offsets=offsets, columns=columns)
+
+
+def _columns(tokens: list["Token"]) -> "Columns":
+    """What earlier components have set. A head that is whitespace counts as unlabelled."""
+    from coref_components.document import ROOT
+
+    places = {token.i: place for place, token in enumerate(tokens)}
+
+    def head(token: "Token") -> int | None:
+        if not token.has_head():
+            return None
+        return ROOT if token.head.i == token.i else places.get(token.head.i)
+
+    columns: dict[str, tuple[Any, ...]] = {
+        name: tuple(str(getattr(token, attribute)) or None for token in tokens)
+        for name, attribute in _TAGS.items()
+    }
+    columns["head"] = tuple(map(head, tokens))
+    return {name: own for name, own in columns.items() if any(v is not None for v in own)}
 
 
 @cache
-def _register() -> Any:
+def _register() -> Callable[..., CorefPipe]:
     from spacy.language import Language
 
     defaults = {"model": "default", "device": None, "threshold": None, "batch_size": 256}
@@ -105,6 +146,7 @@ def _register() -> Any:
         threshold: Optional[float],
         batch_size: int,
     ) -> CorefPipe:
+        """Builds the component. spaCy passes `nlp` and `name`; `CorefPipe` explains the rest."""
         if batch_size < 1:
             raise ValueError(f"batch_size must be above 0, not {batch_size}")
         return CorefPipe(model, device, threshold, batch_size)
@@ -112,7 +154,7 @@ def _register() -> Any:
     return make_coref_components
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> Callable[..., CorefPipe]:
     """The entry point asks for `factory`. Until then, spaCy is not imported."""
     if name != "factory":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

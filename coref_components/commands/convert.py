@@ -1,6 +1,7 @@
 """Convert a corpus between CoNLL-2012, CoNLL-U and jsonlines.
 
-Words, sentences, speakers, genres and clusters carry over; other columns do not.
+Words, sentences, speakers, genres, clusters, tags and entity types carry over. A warning names
+what the target format has no place for.
 """
 
 import argparse

@@ -1,11 +1,23 @@
 """The error for faults in what a user gave us."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+# Control characters other than tab and line feed, and those that turn the writing direction.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """`text` with its control characters spelled out, so that it cannot steer a terminal."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 class InputError(ValueError):
     """A file, document or archive cannot be used. The message says where and why."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 @contextmanager

@@ -1,15 +1,14 @@
-"""The bracket notation and the cell rules that CoNLL-2012 and CoNLL-U share."""
+"""The bracket notation that CoNLL-2012 and CoNLL-U share."""
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
 from typing import Generic, TypeVar
 
 from coref_components.common import limits
-from coref_components.common.errors import InputError
-from coref_components.document import Cluster, Document, Span
+from coref_components.common.errors import InputError, printable
+from coref_components.document import Document, Span
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +23,7 @@ class OpenBrackets(Generic[Opening]):
         self._count = 0
 
     def open(self, cluster: str, line: int, opening: Opening) -> None:
+        """Notes a bracket on `line`. `close` gives `opening` back."""
         self._count += 1
         if self._count > limits.OPEN_MENTIONS:
             first = min(line for stack in self._stacks.values() for line, _ in stack)
@@ -34,12 +34,18 @@ class OpenBrackets(Generic[Opening]):
         self._stacks[cluster].append((line, opening))
 
     def close(self, cluster: str) -> Opening:
+        """What was noted when the innermost open mention of `cluster` began."""
         if not self._stacks[cluster]:
             raise InputError(f"cluster {cluster} is closed here but was never opened")
         self._count -= 1
         return self._stacks[cluster].pop()[1]
 
+    def is_open(self, cluster: str) -> bool:
+        """Whether a mention of `cluster` has begun and not ended."""
+        return bool(self._stacks[cluster])
+
     def check_all_closed(self) -> None:
+        """Raises `InputError` for the first bracket that is still open."""
         unclosed = [(line, name) for name, stack in self._stacks.items() for line, _ in stack]
         if unclosed:
             line, cluster = min(unclosed)
@@ -50,29 +56,39 @@ def brackets_by_word(
     document: Document,
     prefix: str = "",
     first: int = 0,
-    fields: Callable[[int, int], str] = lambda start, end: "",
+    fields: Callable[[Span], str] | None = None,
 ) -> dict[int, list[str]]:
-    """Each word's closing, opening and one-word brackets, in the order that reads back.
+    """The brackets of each word that has any, in the order that CorefUD asks for.
 
-    `fields` gives what follows the cluster's name in a span's opening bracket.
+    Args:
+        document: Whose clusters to write. Two mentions of one cluster must not cross.
+        prefix: What stands before a cluster's number in its name.
+        first: The number of the first cluster.
+        fields: Gives what follows the cluster's name in a span's opening bracket.
     """
-    marks: list[tuple[int, int, int, int, str]] = []  # word, kind, two ranks within it, text
+    mentions = []
     for number, cluster in enumerate(document.clusters or (), first):
-        for outer, inner in _crossing(cluster):
+        for outer, inner in crossing(cluster):
             raise InputError(
                 f"document {document.id}: the mentions {list(outer)} and {list(inner)} of "
                 "one cluster cross, which brackets cannot express; write .jsonl instead"
             )
+        mentions += [(span, number) for span in cluster]
+    opening, closing, whole = (defaultdict[int, list[str]](list) for _ in range(3))
+    for span, number in sorted(mentions, key=lambda mention: outermost_first(mention[0])):
         name = f"{prefix}{number}"
-        for start, end in cluster:
-            if start == end:
-                marks.append((start, 2, 0, number, f"({name}{fields(start, end)})"))
-            else:
-                marks.append((end, 0, -start, -number, f"{name})"))
-                marks.append((start, 1, -end, number, f"({name}{fields(start, end)}"))
-    brackets = defaultdict(list)
-    for word, *_, text in sorted(marks):
-        brackets[word].append(text)
+        bracket = f"({name}{fields(span) if fields else ''}"
+        if span[0] == span[1]:
+            whole[span[0]].append(f"{bracket})")
+        else:
+            opening[span[0]].append(bracket)
+            closing[span[1]].insert(0, f"{name})")
+    brackets = {}
+    for word in sorted({*opening, *closing, *whole}):
+        if word in opening:
+            brackets[word] = closing[word] + opening[word] + whole[word]
+        else:
+            brackets[word] = whole[word] + closing[word]
     return brackets
 
 
@@ -80,18 +96,22 @@ def without_crossing(document: Document) -> Document:
     """For predictions: leaves out, aloud, each mention that crosses another of its cluster."""
     clusters = []
     for cluster in document.clusters or ():
-        lost = {inner for _, inner in _crossing(cluster)}
+        lost = {inner for _, inner in crossing(cluster)}
         if lost:
             message = "%s: left out %s, which cross(es) a mention of the same cluster"
-            logger.warning(message, document.id, sorted(map(list, lost)))
+            logger.warning(message, printable(document.id), sorted(map(list, lost)))
         clusters.append(tuple(span for span in cluster if span not in lost))
     return replace(document, clusters=tuple(clusters))
 
 
-def _crossing(cluster: Cluster) -> Iterator[tuple[Span, Span]]:
+def crossing(spans: Iterable[Span]) -> Iterator[tuple[Span, Span]]:
+    """Each span that starts inside an earlier one and ends after it, as (earlier, span).
+
+    One shared word is enough: the reference scorer reads `0)|(0` as a mention of that one word.
+    """
     enclosing: list[Span] = []
-    for start, end in sorted(cluster, key=lambda span: (span[0], -span[1])):
-        while enclosing and enclosing[-1][1] <= start:
+    for start, end in sorted(spans, key=outermost_first):
+        while enclosing and enclosing[-1][1] < start:
             enclosing.pop()
         if enclosing and enclosing[-1][1] < end:
             yield enclosing[-1], (start, end)
@@ -99,13 +119,6 @@ def _crossing(cluster: Cluster) -> Iterator[tuple[Span, Span]]:
             enclosing.append((start, end))
 
 
-def check_writable(document: Document) -> None:
-    """Refuses text that would read back changed from a tab-separated file."""
-    labels = (document.id, document.genre or "", *set(document.speakers or ()))
-    trimmed = [(label, label.strip()) for label in labels]
-    for value, read_back in chain(trimmed, ((word, word.strip(" ")) for word in document.words)):
-        if value != read_back or "\t" in value or "\n" in value or "\r" in value:
-            raise InputError(
-                f"document {document.id}: {value!r:.60} has a tab, a line break or outer spaces, "
-                "which a column cannot hold; write .jsonl instead"
-            )
+def outermost_first(span: Span) -> tuple[int, int]:
+    """The sort key for the order in which brackets open."""
+    return span[0], -span[1]

@@ -2,198 +2,228 @@
 
 import logging
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from urllib.parse import quote, unquote
 
-from coref_components.common.errors import InputError, located
-from coref_components.document import Document, Span
-from coref_components.formats.brackets import OpenBrackets, brackets_by_word, check_writable
+from coref_components.common.errors import InputError, located, printable
+from coref_components.document import Columns, Document, Span
+from coref_components.formats import cells, conll2012_rows, conllu_columns
+from coref_components.formats.brackets import (
+    OpenBrackets,
+    brackets_by_word,
+    crossing,
+    outermost_first,
+)
+from coref_components.formats.conll2012_rows import COREFERENCE, FULL_WIDTH, WORD_COLUMN, Block, Row
 from coref_components.formats.ontonotes import genre_of, part_id
 
 logger = logging.getLogger(__name__)
 
-BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
-_END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)
-_PART = re.compile(r"(.*?);?\s*\bpart\s+(\d{1,9})", re.IGNORECASE)
-# What the header cannot say stands in comments before it, which other readers skip.
-_NOTE = re.compile(r"\s*#\s*(doc_key|genre)\s*= ?(.*)", re.IGNORECASE)
-_BRACKET = re.compile(r"(\(?)(\d+)(\)?)")
-_COREFERENCE = re.compile(r"[-_]|(?:\|?(?:\(\d++\)?|\d++\)))+")
-_WORD_COLUMN, _SPEAKER_COLUMN = 3, 9
-_FULL_WIDTH = 12  # from here up, the width varies with a sentence's predicates
-
-
-@dataclass
-class _Row:
-    line: int
-    cells: list[str]  # without empty cells at the end
-    empty_end: bool
-
-
-@dataclass
-class _Block:
-    id: str
-    genre: str | None
-    sentences: list[list[_Row]] = field(default_factory=lambda: [[]])
+_BRACKET = re.compile(r"(\(?)(?:([A-Za-z]++)-(\d++)(?:-[^()|]*+)?|(\d++))(\)?)")
+_WITH_BARE_NUMBERS = re.compile(r"(?:[|_]?\(?\d++\)?)++")
+_NAMED_ENTITY = re.compile(r"((?:\([^()*]++)*+)\*?(\)*+)")
+_TAG_PLACES = {"lemma": 6, "xpos": 4}
+_SPEAKER_COLUMN, _NAMED_ENTITY_COLUMN = 9, 10
 
 
 def read(lines: Sequence[str], path: Path) -> Iterator[Document]:
-    for block in _blocks(lines, path):
+    """Each part of the file at `path`, given its `lines`."""
+    for block in conll2012_rows.blocks(lines, path):
         yield _document(block, f"{path}, document {block.id}")
 
 
 def word_lines(lines: Sequence[str], path: Path) -> Iterator[list[tuple[int, bool]]]:
     """For each document and word: its line, and whether its last column has anything in it."""
-    for block in _blocks(lines, path):
-        rows = [row for sentence in block.sentences for row in sentence]
+    for block in conll2012_rows.blocks(lines, path):
+        _drop_multiword_tokens(block)
+        rows = block.rows
         widths = [len(row.cells) for row in rows]
         stray_tabs = any(row.empty_end and _BRACKET.search(row.cells[-1]) for row in rows)
-        _restore_empty_coreference(rows)
+        conll2012_rows.restore_empty_coreference(rows)
         # LitBank's last column is empty, after a column of underscores.
         filled = [
             len(row.cells) == width
             and not (
-                row.empty_end and row.cells[-1] == "_" and width >= _FULL_WIDTH and not stray_tabs
+                row.empty_end and row.cells[-1] == "_" and width >= FULL_WIDTH and not stray_tabs
             )
             for row, width in zip(rows, widths, strict=True)
         ]
         yield [(row.line, has_cell) for row, has_cell in zip(rows, filled, strict=True)]
 
 
-def _blocks(lines: Sequence[str], path: Path) -> Iterator[_Block]:
-    default_id = path.name.split(".")[0]
-    has_headers = any(map(BEGIN.match, lines))
-    block = None if has_headers else _Block(default_id, None)
-    notes: dict[str, str] = {}
-    count = 0
-    for number, line in enumerate(lines, 1):
-        content = line.strip(" \t\ufeff")
-        if not content:
-            if block and block.sentences[-1]:
-                block.sentences.append([])
-        elif not content.startswith("#") or (block and _is_hash_word(line)):
-            if block is None:
-                raise InputError(f"{path}, line {number}: this row is outside any document")
-            block.sentences[-1].append(_split(number, line))
-        elif header := BEGIN.match(content):
-            if block:
-                logger.warning("%s, line %d: %s has no '#end document'", path, number, block.id)
-                yield block
-            count += 1
-            unnamed = default_id if count == 1 else f"{default_id}-{count}"
-            name = notes.get("doc_key", _header_id(header[1], unnamed))
-            block, notes = _Block(name, notes.get("genre", genre_of(name)) or None), {}
-        elif _END.match(content):
-            if block:
-                yield block
-            block = None
-        elif note := _NOTE.match(content):
-            notes[note[1].lower()] = note[2].strip()
-    if block:
-        if has_headers:
-            logger.warning("%s: %s has no '#end document'; is the file cut short?", path, block.id)
-        yield block
+def _document(block: Block, where: str) -> Document:
+    _drop_multiword_tokens(block)
+    sentences = [[row.cells for row in rows] for rows in block.sentences if rows]
+    rows = block.rows
+    width = conll2012_rows.restore_empty_coreference(rows)
+    clusters, types = _read_brackets(rows, width, where)
+    column = conll2012_rows.word_column(rows, width)
+    columns: Columns = {}
+    speakers = None
+    if column == WORD_COLUMN:
+        columns = _ontonotes_tags(rows, width)
+        if width > _SPEAKER_COLUMN + 1:
+            names = (row.cells[_SPEAKER_COLUMN] for row in rows)
+            speakers = ["" if name == "_" else name for name in names]
+        if width >= FULL_WIDTH:
+            types = _named_entities([row.cells[_NAMED_ENTITY_COLUMN] for row in rows]) | types
+    elif column == 1 and _has_conllu_columns(rows):
+        columns = conllu_columns.read(sentences, where)
+    return Document.from_sentences(
+        block.id,
+        [[row[column] for row in sentence] for sentence in sentences],
+        speakers=speakers,
+        genre=block.genre,
+        clusters=clusters,
+        columns=columns,
+        attributes={"entity_type": types} if types else None,
+    )
 
 
-def _header_id(header: str, unnamed: str) -> str:
-    header = header.strip()
-    with_part = _PART.fullmatch(header)
-    name = (with_part[1] if with_part else header.removesuffix(";")).strip()
-    if name.startswith("(") and name.endswith(")"):
-        name = name[1:-1]
-    return part_id(name or unnamed, with_part[2]) if with_part else name or unnamed
+def _has_conllu_columns(rows: Sequence[Row]) -> bool:
+    """Whether CoNLL-U's ten columns, with their trees, stand before the brackets."""
+    words = [row.cells for row in rows if row.cells[0].isdecimal()]
+    return (
+        bool(words)
+        and all(len(row.cells) > 10 for row in rows)
+        and all(row[conllu_columns.HEAD_PLACE].isdecimal() for row in words)
+        and not all(row[2].isdecimal() for row in words)
+    )
 
 
-def _split(number: int, line: str) -> _Row:
-    content = line.rstrip(" \t")
-    if "\t" in content.lstrip(" \t"):
-        cells = [cell.strip(" ") for cell in content.lstrip(" \t").split("\t")]
-    else:
-        cells = [cell for cell in content.lstrip("\t").split(" ") if cell]
-    return _Row(number, cells, "\t" in line[len(content) :])
+def _drop_multiword_tokens(block: Block) -> None:
+    """As in CoNLL-U itself, the rows `3-4` and `3.1` are no words. Those with brackets stay."""
+    if _has_conllu_columns(block.rows):
+        block.sentences = [
+            [row for row in rows if row.cells[0].isdecimal() or row.cells[-1] not in ("-", "_")]
+            for rows in block.sentences
+        ]
 
 
-def _is_hash_word(line: str) -> bool:
-    """With two columns, a word that starts with # looks like a comment."""
-    cells = line.split()
-    return len(cells) == 2 and bool(_COREFERENCE.fullmatch(cells[1]))
-
-
-def _restore_empty_coreference(rows: list[_Row]) -> int:
-    """A tab at the end is a stray one, or an empty last column. Returns the usual width."""
-    for row in rows:
-        if row.empty_end and (len(row.cells) == 1 or not _COREFERENCE.fullmatch(row.cells[-1])):
-            row.cells.append("-")
-    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0] if rows else 0
-    for row in rows:
-        if row.empty_end and len(row.cells) == width - 1 and width < _FULL_WIDTH:
-            row.cells.append("-")
-    return width
-
-
-def _document(block: _Block, where: str) -> Document:
-    sentences = [rows for rows in block.sentences if rows]
-    rows = [row for sentence in sentences for row in sentence]
-    width = _restore_empty_coreference(rows)
-    brackets = OpenBrackets[int]()
-    clusters: dict[str, list[Span]] = defaultdict(list)
+def _read_brackets(
+    rows: Sequence[Row], width: int, where: str
+) -> tuple[list[list[Span]], dict[Span, str]]:
+    """The clusters, and the types that their brackets carry."""
+    brackets = OpenBrackets[tuple[int, str]]()  # the first word, and the type
+    clusters: dict[str, set[Span]] = defaultdict(set)
+    types = {}
+    bare_lines = []
     for index, row in enumerate(rows):
         try:
             _check_row(row.cells, width)
-            for opens, cluster, closes in _BRACKET.findall(row.cells[-1]):
+            for opens, type_name, typed, plain, closes in _BRACKET.findall(row.cells[-1]):
+                cluster = typed or plain
                 if opens:
-                    brackets.open(cluster, row.line, index)
+                    brackets.open(cluster, row.line, (index, type_name))
                 if closes:
-                    clusters[cluster].append((brackets.close(cluster), index))
+                    start, type_name = brackets.close(cluster)
+                    clusters[cluster].add((start, index))
+                    if type_name:
+                        types[start, index] = type_name
+                if not opens and not closes:
+                    # Outside a mention of its cluster, it belongs to some other notation.
+                    if not brackets.is_open(cluster):
+                        raise _not_brackets(row.cells[-1])
+                    bare_lines.append(row.line)
         except InputError as error:
             raise InputError(f"{where}, line {row.line}: {error}") from None
     with located(where):
         brackets.check_all_closed()
+    if bare_lines:
+        message = "%s, line %d: passed over %d cluster number(s) with no bracket, inside mentions"
+        logger.warning(message, printable(where), bare_lines[0], len(bare_lines))
+    return sorted(map(sorted, clusters.values())), types
 
-    column = min(_WORD_COLUMN, width - 2)
-    speakers = [row.cells[_SPEAKER_COLUMN] for row in rows] if width > _SPEAKER_COLUMN + 1 else None
-    return Document.from_sentences(
-        block.id,
-        [[row.cells[column] for row in sentence] for sentence in sentences],
-        speakers=speakers and ["" if name == "_" else name for name in speakers],
-        genre=block.genre,
-        clusters=sorted(sorted(set(spans)) for spans in clusters.values()),
+
+def _check_row(row: list[str], width: int) -> None:
+    if len(row) < 2:
+        raise InputError("a row needs at least a word and a coreference column")
+    if len(row) != width and min(len(row), width) < FULL_WIDTH:
+        raise InputError(f"this row has {len(row)} columns, but most rows have {width}")
+    if not (COREFERENCE.fullmatch(row[-1]) or _WITH_BARE_NUMBERS.fullmatch(row[-1])):
+        raise _not_brackets(row[-1])
+
+
+def _not_brackets(cell: str) -> InputError:
+    return InputError(
+        f"the last column is {cell!r:.60}, but it must be '-' or brackets such as (1|(2)"
     )
 
 
-def _check_row(cells: list[str], width: int) -> None:
-    if len(cells) < 2:
-        raise InputError("a row needs at least a word and a coreference column")
-    if len(cells) != width and min(len(cells), width) < _FULL_WIDTH:
-        raise InputError(f"this row has {len(cells)} columns, but most rows have {width}")
-    if not _COREFERENCE.fullmatch(cells[-1]):
-        raise InputError(
-            f"the last column is {cells[-1]!r:.60}, but it must be '-' or brackets such as (1|(2)"
-        )
+def _ontonotes_tags(rows: Sequence[Row], width: int) -> Columns:
+    places = {name: place for name, place in _TAG_PLACES.items() if place < width - 1}
+    tags = {name: [row.cells[place] for row in rows] for name, place in places.items()}
+    words = [row.cells[WORD_COLUMN] for row in rows]
+    return cells.read_columns(tags, words, blanks=("-", "_", "*", ""))
+
+
+def _named_entities(column: Sequence[str]) -> dict[Span, str]:
+    """The types of `(PERSON*` … `*)`. A column in any other notation holds something else."""
+    opened: list[tuple[int, str]] = []
+    types = {}
+    for index, cell in enumerate(column):
+        if cell in ("*", "-", "_"):
+            continue
+        if not (match := _NAMED_ENTITY.fullmatch(cell)):
+            return {}
+        opened += [(index, name) for name in match[1].split("(")[1:]]
+        if len(match[2]) > len(opened):
+            return {}
+        for _ in match[2]:
+            start, name = opened.pop()
+            types[start, index] = unquote(name)
+    return {} if opened else types
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
+    """The lines of a file in OntoNotes' twelve columns."""
+    left_out: set[str] = set()
     for document in documents:
-        check_writable(document)
+        cells.check_writable(document, _TAG_PLACES)
         if "_" in (document.speakers or ()):
             raise InputError(f"document {document.id}: the speaker '_' would read back as none")
-        brackets = brackets_by_word(document)
-        numbered = re.fullmatch(r"(.+)_(\d{1,3})", document.id)
-        name, part = (numbered[1], int(numbered[2])) if numbered else (document.id, 0)
-        name = re.sub(r"^#|\s", "_", name) or "document"
-        if part_id(name, part) != document.id:
-            yield f"# doc_key = {document.id}"
-        if document.genre != genre_of(document.id):
-            yield f"# genre = {document.genre or ''}"
-        yield f"#begin document ({name}); part {part:03d}"
-        for start, stop in document.sentence_bounds:
-            for index in range(start, stop):
-                speaker = document.speakers[index] if document.speakers else ""
-                place = f"{name}\t{part}\t{index - start}"
-                coreference = "|".join(brackets.get(index, "-"))
-                word = document.words[index]
-                yield f"{place}\t{word}\t-\t-\t-\t-\t-\t{speaker or '_'}\t*\t{coreference}"
-            yield ""
-        yield "#end document"
+        left_out |= cells.labels_beyond(document, _TAG_PLACES, ["entity_type"])
+        if document.clusters is None:
+            left_out.add("the difference between no annotation and no clusters")
+        types = (document.attributes or {}).get("entity_type", {})
+        crossed = {inner for _, inner in crossing(types)}
+        if crossed:
+            left_out.add("the types of spans that cross")
+        yield from _lines(document, {s: t for s, t in types.items() if t and s not in crossed})
+    cells.warn_left_out("CoNLL-2012", left_out)
+
+
+def _lines(document: Document, types: Mapping[Span, str]) -> Iterator[str]:
+    numbered = re.fullmatch(r"(.+)_(\d{1,3})", document.id)
+    name, part = (numbered[1], int(numbered[2])) if numbered else (document.id, 0)
+    name = re.sub(r"^#|\s", "_", name) or "document"
+    if part_id(name, part) != document.id:
+        yield f"# doc_key = {document.id}"
+    if document.genre != genre_of(document.id):
+        yield f"# genre = {document.genre or ''}"
+    yield f"#begin document ({name}); part {part:03d}"
+    brackets = brackets_by_word(document)
+    tags, lemmas = (cells.written_column(document, column, "-") for column in ("xpos", "lemma"))
+    entities = _named_entity_cells(types, len(document.words))
+    for start, stop in document.sentence_bounds:
+        for index in range(start, stop):
+            place = (name, str(part), str(index - start))
+            word = (document.words[index], tags[index], "-", lemmas[index], "-", "-")
+            speaker = document.speakers[index] if document.speakers else ""
+            coreference = "|".join(brackets.get(index, "-"))
+            yield "\t".join([*place, *word, speaker or "_", entities[index], coreference])
+        yield ""
+    yield "#end document"
+
+
+def _named_entity_cells(types: Mapping[Span, str], words: int) -> list[str]:
+    openings, closings = [""] * words, [""] * words
+    for start, end in sorted(types, key=outermost_first):
+        openings[start] += f"({quote(types[start, end], safe='')}"
+        closings[end] += ")"
+    return [
+        opening + closing if opening and closing else f"{opening}*{closing}"
+        for opening, closing in zip(openings, closings, strict=True)
+    ]

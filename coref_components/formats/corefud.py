@@ -3,18 +3,24 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from coref_components.common.errors import InputError, located
-from coref_components.document import Document
-from coref_components.formats.brackets import brackets_by_word, check_writable
-from coref_components.formats.corefud_entities import EntityMention, EntityParser, Node
+from coref_components.document import ROOT, Attributes, Document, Span
+from coref_components.formats import cells, conllu_columns
+from coref_components.formats.brackets import brackets_by_word
+from coref_components.formats.corefud_entities import EntityMention, EntityParser, Node, from_stanza
 
 logger = logging.getLogger(__name__)
 
 FIELDS = "eid-etype-head-other"
+DECLARATION = re.compile(r"[\s\ufeff]*#\s*global\.entity\b", re.IGNORECASE)
+_MENTION = re.compile(r"[\t |](?:entity|coref_chains)=[^\t]*\s*$", re.IGNORECASE)
+_ATTRIBUTES = ("entity_type", "head")
 _COLUMNS = 10
 _NODE_ID = re.compile(r"(\d{1,9})(?:([.-])(\d{1,9}))?")
 
@@ -30,6 +36,7 @@ class AnnotatedDocument:
 
 
 def entities_of(document: Document | AnnotatedDocument) -> list[list[EntityMention]]:
+    """Each entity's mentions as nodes, also for a document from another format."""
     if isinstance(document, AnnotatedDocument):
         return document.entities
     return [
@@ -46,26 +53,29 @@ class _Builder:
         self.words: list[str] = []
         self._starts: list[int] = []
         self._speakers: list[str] = []
-        self._parents: list[int | None] = []
+        self._rows: list[list[str]] = []  # the cells of each word
+        self._is_stanza = False
         self._entities = EntityParser()
         self._lines: dict[Node, int] = {}
         self._sentence_start = 0
         self._empty_nodes = 0  # since the last word
 
     def end_sentence(self) -> None:
+        """Closes the current sentence, if it has any words."""
         if len(self.words) > self._sentence_start:
             self._starts.append(self._sentence_start)
             self._sentence_start = len(self.words)
             self.sentence_speaker = ""
 
     def add_row(self, line: str, number: int, fields: list[str]) -> None:
-        cells = _split(line)
-        node_id = _NODE_ID.fullmatch(cells[0])
+        """Takes line `number`: a word, an empty node or a multiword token."""
+        row = _split(line)
+        node_id = _NODE_ID.fullmatch(row[0])
         if not node_id:
-            raise InputError(f"{cells[0]!r:.40} is not a node id such as 3, 3-4 or 3.1")
+            raise InputError(f"{row[0]!r:.40} is not a node id such as 3, 3-4 or 3.1")
         misc = {
             key.lower(): value
-            for key, _, value in (item.partition("=") for item in cells[-1].split("|"))
+            for key, _, value in (item.partition("=") for item in row[-1].split("|"))
         }
         if node_id[2] == "-":
             if "entity" in misc:
@@ -74,29 +84,38 @@ class _Builder:
         if node_id[2] == ".":
             self._empty_nodes += 1
         else:
-            self._add_word(int(node_id[1]), cells, misc)
+            self._add_word(int(node_id[1]), row, misc)
         node = Node(len(self.words) - 1, self._empty_nodes)
         self._lines[node] = number
-        self._entities.add(node, misc.get("entity"), fields, number)
+        brackets = misc.get("entity")
+        if brackets is None and "coref_chains" in misc:
+            brackets, self._is_stanza = from_stanza(misc["coref_chains"]), True
+        self._entities.add(node, brackets, fields, number)
 
-    def _add_word(self, position: int, cells: list[str], misc: dict[str, str]) -> None:
+    def _add_word(self, position: int, row: list[str], misc: dict[str, str]) -> None:
         if position == 1:
             self.end_sentence()
         expected = len(self.words) - self._sentence_start + 1
         if position != expected:
             raise InputError(f"expected word {expected} of the sentence, found word {position}")
         self._empty_nodes = 0
-        self.words.append(cells[1])
+        self.words.append(row[1])
         speaker = misc.get("speaker")
         self._speakers.append(self.sentence_speaker if speaker is None else unquote(speaker))
-        parent = int(cells[6]) if cells[6].isdecimal() and len(cells[6]) < 10 else None
-        self._parents.append(-1 if parent == 0 else parent and self._sentence_start + parent - 1)
+        self._rows.append(row)
 
     def finish(self, path: Path) -> AnnotatedDocument:
+        """The document, once all its rows are in. `path` is for messages."""
         self.end_sentence()
-        with located(f"{path}, document {self.id}"):
+        where = f"{path}, document {self.id}"
+        with located(where):
             entities = self._entities.finish()
-        spans = [{mention.span(self._parents) for mention in entity} for entity in entities]
+        bounds = pairwise([*self._starts, len(self.words)])
+        columns = dict(conllu_columns.read([self._rows[a:b] for a, b in bounds], where))
+        if self._is_stanza and "deprel" not in columns:
+            columns.pop("head", None)  # with no parser, Stanza hangs each word on the one before
+        parents = list(columns.get("head", [None] * len(self.words)))
+        spans = [{mention.span(parents) for mention in entity} for entity in entities]
         clusters = [sorted(span for span in cluster if span) for cluster in spans]
         document = Document(
             self.id,
@@ -105,19 +124,34 @@ class _Builder:
             speakers=tuple(self._speakers),
             genre=self.genre,
             clusters=tuple(sorted(tuple(cluster) for cluster in clusters if cluster)),
+            columns=columns,
+            attributes=_attributes(entities, parents),
         )
-        return AnnotatedDocument(document, entities, self._parents, self._lines)
+        return AnnotatedDocument(document, entities, parents, self._lines)
+
+
+def _attributes(entities: list[list[EntityMention]], parents: list[int | None]) -> Attributes:
+    types, heads = {}, {}
+    for mention in (mention for entity in entities for mention in entity):
+        if span := mention.span(parents):
+            if mention.entity_type:
+                types[span] = mention.entity_type
+            if mention.head and not mention.head.empty:
+                heads[span] = mention.head.word
+    found: Attributes = {"entity_type": types, "head": heads}
+    return {name: values for name, values in found.items() if values}
 
 
 def _split(line: str) -> list[str]:
     content = line.strip(" \t")
-    cells = content.split("\t") if "\t" in content else re.split(" +", content)
-    if len(cells) != _COLUMNS:
-        raise InputError(f"a CoNLL-U row has {_COLUMNS} columns, but this one has {len(cells)}")
-    return [cell.strip(" ") for cell in cells] if " " in content else cells
+    row = content.split("\t") if "\t" in content else re.split(" +", content)
+    if len(row) != _COLUMNS:
+        raise InputError(f"a CoNLL-U row has {_COLUMNS} columns, but this one has {len(row)}")
+    return [cell.strip(" ") for cell in row] if " " in content else row
 
 
 def read_annotated(lines: Sequence[str], path: Path) -> Iterator[AnnotatedDocument]:
+    """Like `read`, for scoring and writing back. A file with no mentions has empty clusters."""
     default_id = path.name.split(".")[0]
     fields = FIELDS.split("-")
     builder = _Builder(default_id)
@@ -153,27 +187,41 @@ def read_annotated(lines: Sequence[str], path: Path) -> Iterator[AnnotatedDocume
 
 
 def read(lines: Sequence[str], path: Path) -> Iterator[Document]:
+    """Each document of the file at `path`. With no coreference layer, its `clusters` are None."""
     zeros = gapped = 0
+    has_layer = has_coreference(lines)
     for annotated in read_annotated(lines, path):
         mentions = [mention for entity in annotated.entities for mention in entity]
         zeros += sum(mention.span(annotated.parents) is None for mention in mentions)
         gapped += sum(len(mention.parts) > 1 for mention in mentions)
-        yield annotated.document
+        yield annotated.document if has_layer else replace(annotated.document, clusters=None)
     if zeros:
         logger.warning("%s: left out %d zero mention(s), which have no words", path, zeros)
     if gapped:
         logger.warning("%s: cut %d discontinuous mention(s) to the head's part", path, gapped)
 
 
+def has_coreference(lines: Iterable[str]) -> bool:
+    """Whether a file declares a coreference layer, or has a mention in a notation that we know."""
+    return any(DECLARATION.match(line) or _MENTION.search(line) for line in lines)
+
+
 def write(documents: Iterable[Document]) -> Iterator[str]:
+    """The lines of a file in CorefUD's notation."""
     entities = sentences = 0  # CorefUD wants both kinds of id unique in the file
+    left_out: set[str] = set()
+    annotated = set()
     for document in documents:
-        check_writable(document)
-        brackets = brackets_by_word(document, "e", entities + 1)
+        cells.check_writable(document, conllu_columns.TAG_PLACES)
+        left_out |= _left_out(document)
+        annotated.add(document.clusters is not None)
+        brackets = brackets_by_word(document, "e", entities + 1, partial(_fields, document))
         entities += len(document.clusters or ())
         speakers = document.speakers or ("",) * len(document.words)
+        tags = conllu_columns.write(document)
         yield f"# newdoc id = {document.id}"
-        yield f"# global.Entity = {FIELDS}"
+        if document.clusters is not None:
+            yield f"# global.Entity = {FIELDS}"
         if document.genre:
             yield f"# meta::genre = {document.genre}"
         for start, stop in document.sentence_bounds:
@@ -188,6 +236,28 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
                 misc = [f"Entity={''.join(brackets[index])}"] if index in brackets else []
                 if speakers[index] != speakers[start]:
                     misc.append(f"Speaker={quote(speakers[index])}")
-                cells = [str(index - start + 1), document.words[index], *"_" * 7]
-                yield "\t".join([*cells, "|".join(misc) or "_"])
+                row = [str(index - start + 1), document.words[index], *tags[index], "_"]
+                yield "\t".join([*row, "|".join(misc) or "_"])
             yield ""
+    if len(annotated) > 1:
+        left_out.add("the difference between no annotation and no clusters")
+    cells.warn_left_out("CoNLL-U", left_out)
+
+
+def _fields(document: Document, span: Span) -> str:
+    """`-person-2` for a person whose head is the second word."""
+    entity_type, head = ((document.attributes or {}).get(n, {}).get(span) for n in _ATTRIBUTES)
+    escaped = quote(entity_type or "", safe="").replace("-", "%2D")
+    return f"-{escaped}-{'' if head is None else head - span[0] + 1}".rstrip("-")
+
+
+def _left_out(document: Document) -> set[str]:
+    left_out = cells.labels_beyond(document, conllu_columns.NAMES, _ATTRIBUTES)
+    mentions = {span for cluster in document.clusters or () for span in cluster}
+    if any((document.attributes or {}).get(name, {}).keys() - mentions for name in _ATTRIBUTES):
+        left_out.add("the attributes of spans that are no mentions")
+    heads = (document.columns or {}).get("head", ())
+    for start, stop in document.sentence_bounds:
+        if any(head not in (None, ROOT) and not start <= head < stop for head in heads[start:stop]):
+            left_out.add("heads in another sentence")
+    return left_out

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from coref_components.common.errors import InputError
 from coref_components.document import Span
@@ -12,6 +13,8 @@ from coref_components.formats.brackets import OpenBrackets
 
 _BRACKET = re.compile(r"\(([^()]++)(\))?|([^()]++)\)")
 _PART = re.compile(r"(.+)\[(\d{1,9})/(\d{1,9})\]")
+_STANZA_ITEM = re.compile(r"(start|middle|end|unit)-(?:repr-)?id(\d+)")
+_STANZA_BRACKETS = {"end": "{})", "start": "({}", "unit": "({})"}
 
 
 class Node(NamedTuple):
@@ -23,11 +26,15 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class EntityMention:
+    """A mention as CorefUD has it: one run of nodes, or several if it has gaps."""
+
     parts: tuple[tuple[Node, ...], ...]
     head: Node | None  # None when the file gives none
+    entity_type: str | None = None
 
     @property
     def nodes(self) -> tuple[Node, ...]:
+        """The nodes of all parts, in order."""
         return tuple(node for part in self.parts for node in part)
 
     def has_head(self, parents: Sequence[int | None]) -> bool:
@@ -55,16 +62,28 @@ class EntityMention:
         return None
 
 
+def from_stanza(chains: str) -> str | None:
+    """The `Entity=` value that means the same as Stanza's `coref_chains=`, if it needs one."""
+    found = defaultdict(list)
+    for item in chains.split(","):
+        if not (match := _STANZA_ITEM.fullmatch(item)):
+            raise InputError(f"coref_chains={chains:.60} is not a list such as start-id0,unit-id1")
+        found[match[1]].append(match[2])
+    brackets = (form.format(n) for place, form in _STANZA_BRACKETS.items() for n in found[place])
+    return "".join(brackets) or None
+
+
 class EntityParser:
     """Takes the nodes of one document in order, and collects its mentions by entity."""
 
     def __init__(self) -> None:
         self._nodes: list[Node] = []
-        self._open = OpenBrackets[tuple[int, str]]()  # first node, head field
+        self._open = OpenBrackets[tuple[int, dict[str, str]]]()  # the first node, and the fields
         self._unfinished: dict[str, list[tuple[int, list[tuple[Node, ...]]]]] = defaultdict(list)
         self._entities: dict[str, list[EntityMention]] = defaultdict(list)
 
     def add(self, node: Node, annotation: str | None, fields: Sequence[str], line: int) -> None:
+        """Takes the next node, with the value of its `Entity=` and the declared `fields`."""
         self._nodes.append(node)
         if annotation is None:
             return
@@ -75,12 +94,12 @@ class EntityParser:
             if opening:
                 values = dict(zip(fields, opening.split("-"), strict=False))
                 name = values.get("eid") or values.get("grp") or opening.split("-")[0]
-                self._open.open(name, line, (len(self._nodes) - 1, values.get("head", "")))
+                self._open.open(name, line, (len(self._nodes) - 1, values))
             if closes or closing:
                 self._close(name, line)
 
     def _close(self, name: str, line: int) -> None:
-        first, head = self._open.close(name)
+        first, values = self._open.close(name)
         parts = [tuple(self._nodes[first:])]
         if numbered := _PART.fullmatch(name):
             name, number, total = numbered[1], int(numbered[2]), int(numbered[3])
@@ -90,9 +109,12 @@ class EntityParser:
                 self._unfinished[name].append((line, parts))
                 return
         nodes = [node for part in parts for node in part]
+        head = values.get("head")
         if head and not (head.isdecimal() and len(head) < 10 and 1 <= int(head) <= len(nodes)):
             raise InputError(f"a mention of {name} has {len(nodes)} node(s), but head {head:.20}")
-        mention = EntityMention(tuple(parts), nodes[int(head) - 1] if head else None)
+        # Older releases of GUM call the type `entity`.
+        entity_type = unquote(values.get("etype") or values.get("entity") or "") or None
+        mention = EntityMention(tuple(parts), nodes[int(head) - 1] if head else None, entity_type)
         self._entities[name].append(mention)
 
     def _earlier_parts(self, name: str, number: int) -> list[tuple[Node, ...]]:
@@ -103,6 +125,7 @@ class EntityParser:
         raise InputError(f"part {number} of a mention of {name} has no part {number - 1} before it")
 
     def finish(self) -> list[list[EntityMention]]:
+        """Each entity's mentions. Raises `InputError` if one is unfinished."""
         self._open.check_all_closed()
         for name, waiting in self._unfinished.items():
             if waiting:

@@ -12,7 +12,7 @@ from coref_components.common import files
 from coref_components.common.errors import InputError
 from coref_components.common.files import read_text, split_lines, write_lines
 from coref_components.document import Document
-from coref_components.formats import conll2012, corefud, jsonlines
+from coref_components.formats import conll2012, conll2012_rows, corefud, jsonlines
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def detect_format(lines: Sequence[str]) -> ModuleType:
     for line in filter(None, (line.strip(" \t\ufeff") for line in lines)):
         if line.startswith(("{", "[")) and not re.fullmatch(r"[{\[]\s+\S+", line):
             return jsonlines
-        if conll2012.BEGIN.match(line):
+        if conll2012_rows.BEGIN.match(line):
             return conll2012
         if re.match(r"#\s*(newdoc|global\.entity|sent_id)", line, re.IGNORECASE):
             return corefud

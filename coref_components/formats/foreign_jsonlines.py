@@ -6,7 +6,9 @@ from itertools import accumulate, chain, groupby
 from typing import Any
 
 from coref_components.common.errors import InputError
-from coref_components.formats.ontonotes import part_id
+from coref_components.document import ROOT
+from coref_components.formats.conllu_columns import NAMES
+from coref_components.formats.ontonotes import GENRES, part_id
 from coref_components.text.tokenize import sentence_starts
 
 Record = dict[str, Any]
@@ -14,6 +16,7 @@ Record = dict[str, Any]
 _KEYS = ("text", "sentences", "tokens", "turns", "speakers", "clusters", "mentions", "doc_key")
 _SPECIAL_PIECES = ("[CLS]", "[SEP]", "<s>", "</s>")
 _NO_SPEAKER = ("[SPL]", "[PAD]")
+_WL_COREF_TAGS = {"pos": "xpos", "head": "head", "deprel": "deprel"}
 
 
 def plain_keys(record: Record) -> Record:
@@ -41,6 +44,8 @@ def in_sentences(record: Record) -> Record:
         return _from_coref_hoi(record)
     if is_hub_row(record):
         return _from_hub_row(record)
+    if "mention_clusters" in record:
+        return _from_preco(record)
     if "tokens" in record and not {"sentences", "text", "document"} & record.keys():
         return from_tokens(record)
     return record
@@ -54,11 +59,19 @@ def from_tokens(record: Record) -> Record:
     words = _list(record, "tokens", str)
     starts = set(sentence_starts(words))
     numbers = list(accumulate(index in starts for index in range(len(words))))
-    speakers = _list(record, "speakers", object, len(words)) if record.get("speakers") else None
-    return record | _grouped(words, numbers, speakers)
+    flat = {key: _flattened(record[key]) for key in ("speakers", *NAMES) if record.get(key)}
+    speakers = _list(flat, "speakers", object, len(words)) if "speakers" in flat else None
+    return record | flat | _grouped(words, numbers, speakers)
+
+
+def _flattened(values: Any) -> Any:
+    """Beside a flat list of words, other lists may still be nested by sentence."""
+    is_nested = isinstance(values, list) and all(isinstance(item, list) for item in values)
+    return list(chain.from_iterable(values)) if is_nested else values
 
 
 def is_hub_row(record: Record) -> bool:
+    """Whether the sentences are objects, as in the Hugging Face set conll2012_ontonotesv5."""
     sentences = record.get("sentences")
     return isinstance(sentences, list) and bool(sentences) and isinstance(sentences[0], dict)
 
@@ -96,6 +109,25 @@ def _from_hub_row(record: Record) -> Record:
     }
 
 
+def _from_preco(record: Record) -> Record:
+    if record.get("clusters"):
+        raise InputError('with both "clusters" and "mention_clusters", it is not clear which holds')
+    sentences = _list(record, "sentences", list)
+    firsts = list(accumulate(map(len, sentences), initial=0))
+
+    def span(mention: Any) -> list[int]:
+        if isinstance(mention, list) and [type(n) for n in mention] == [int, int, int]:
+            sentence, start, stop = mention
+            if 0 <= sentence < len(sentences) and 0 <= start < stop <= len(sentences[sentence]):
+                return [firsts[sentence] + start, firsts[sentence] + stop - 1]
+        raise InputError(
+            f'"mention_clusters" holds [sentence, start, exclusive end], not {mention!r:.60}'
+        )
+
+    clusters = [list(map(span, cluster)) for cluster in _list(record, "mention_clusters", list)]
+    return ({"doc_key": record["id"]} if "id" in record else {}) | record | {"clusters": clusters}
+
+
 def _from_wl_coref(record: Record) -> Record:
     words = _list(record, "cased_words", str)
     speakers = _list(record, "speaker", object, len(words)) if "speaker" in record else None
@@ -106,8 +138,12 @@ def _from_wl_coref(record: Record) -> Record:
                 f'with "cased_words" ends are exclusive, so [{start}, {stop}] is empty or lies '
                 f"outside the {len(words)} words"
             )
+    tags = {ours: record[key] for key, ours in _WL_COREF_TAGS.items() if key in record}
+    if isinstance(tags.get("head"), list):
+        tags["head"] = [ROOT if head is None else head for head in tags["head"]]
     return (
         _named(record, record.get("part_id"))
+        | tags
         | _grouped(words, _list(record, "sent_id", object, len(words)), speakers)
         | {"clusters": clusters and [[[a, b - 1] for a, b in spans] for spans in clusters]}
     )
@@ -135,9 +171,11 @@ def _from_coref_hoi(record: Record) -> Record:
     def by_word(values: list[Any]) -> list[Any]:
         """A word that has no pieces takes the value of the word before it."""
         known = {word: values[run[0]] for word, run in runs}
-        return list(
-            accumulate(map(known.get, range(len(words))), lambda a, b: a if b is None else b)
-        )
+        found: list[Any] = []
+        for word in range(len(words)):
+            value = known.get(word)
+            found.append(found[-1] if value is None and found else value)
+        return found
 
     sentence_of = [0] * len(pieces)
     if "sentence_map" in record:
@@ -153,8 +191,10 @@ def _from_coref_hoi(record: Record) -> Record:
             raise InputError(
                 f'with "subtoken_map" spans count word pieces, and [{start}, {end}] is no such span'
             )
+    genre = str(record.get("doc_key"))[:2]
     return (
-        _named(record, None)
+        ({"genre": genre} if genre in GENRES else {})
+        | _named(record, None)
         | _grouped(words, by_word(sentence_of), speakers)
         | {"clusters": clusters and [[[word_of[a], word_of[b]] for a, b in c] for c in clusters]}
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 from coref_components.common.errors import InputError, located
 from coref_components.document import Document
-from coref_components.formats import foreign_jsonlines
+from coref_components.formats import foreign_jsonlines, jsonlines_labels
 from coref_components.formats.foreign_jsonlines import Record
 from coref_components.formats.ontonotes import genre_of
 from coref_components.text.tokenize import find_offsets, tokenize, tokenize_turns
@@ -26,6 +26,7 @@ def records(lines: Iterable[str], name: str) -> Iterator[tuple[str, Record]]:
 
 
 def parse(line: str) -> Record:
+    """The object on one line."""
     try:
         record = json.loads(line)
     except (ValueError, RecursionError) as error:
@@ -50,6 +51,7 @@ def default_id(index: int) -> str:
 
 
 def read(lines: Sequence[str], path: Path, language: str = "en") -> Iterator[Document]:
+    """Each document of the file at `path`. `language` is spaCy's code, for raw text."""
     for index, (where, record) in enumerate(by_part(records(lines, str(path)))):
         with located(where):
             document = to_document(record, default_id(index), language)
@@ -59,21 +61,32 @@ def read(lines: Sequence[str], path: Path, language: str = "en") -> Iterator[Doc
 def to_document(
     record: Record, unnamed: str, language: str = "en", annotated: bool = True
 ) -> Document:
-    """Without `annotated`, the record's clusters are not looked at."""
+    """The document that a record holds, in our layout or another tool's.
+
+    Args:
+        record: One parsed line.
+        unnamed: The id of a record that has none.
+        language: spaCy's code for the tokenizer of raw text.
+        annotated: False leaves the record's clusters unread, so that they need not be valid.
+    """
     record = foreign_jsonlines.plain_keys(record)
     if not annotated:
-        record = {key: value for key, value in record.items() if not key.endswith("clusters")}
+        # The keys stay, since they tell the layouts apart.
+        record |= {key: [] for key in record if key.endswith("clusters")}
     record = foreign_jsonlines.in_sentences(record)
     if not annotated:
         record.pop("clusters", None)
+    elif isinstance(record.get("clusters"), list):  # `[[]]` is a common placeholder
+        record["clusters"] = [cluster for cluster in record["clusters"] if cluster != []]
     id = str(record.get("doc_key", unnamed))
     genre = record.get("genre", genre_of(id)) or None
     if "sentences" in record:
         return _from_sentences(record, id, genre)
-    if isinstance(record.get("tokens"), list) and (
-        record.get("clusters") or record.get("mentions")
-    ):
-        return _from_tokens_or_text(record, id, genre, language)
+    if isinstance(record.get("tokens"), list):
+        if record.get("speakers"):  # which raw text cannot have
+            return _from_sentences(foreign_jsonlines.from_tokens(record), id, genre)
+        if record.get("clusters") or record.get("mentions"):
+            return _from_tokens_or_text(record, id, genre, language)
     return _from_text(record, id, genre, language)
 
 
@@ -94,7 +107,7 @@ def _from_tokens_or_text(record: Record, id: str, genre: str | None, language: s
     return readings[0]
 
 
-def _turns(turns: Any) -> list[tuple[str, str]]:
+def _turns(turns: object) -> list[tuple[str, str]]:
     if not isinstance(turns, list | tuple):
         raise InputError(f'"turns" must be a list, not {turns!r:.60}')
     pairs = []
@@ -115,6 +128,9 @@ def _from_text(record: Record, id: str, genre: str | None, language: str) -> Doc
         )
     if record.get("speakers"):
         raise InputError('"speakers" go with "sentences"; for raw text, give "turns"')
+    for key in (jsonlines_labels.COLUMNS_KEY, jsonlines_labels.ATTRIBUTES_KEY):
+        if key in record:
+            raise InputError(f'"{key}" counts words, so it needs "sentences" or "tokens"')
     if isinstance(text, str):
         document = tokenize(id, text, language, genre=genre)
     else:
@@ -152,13 +168,14 @@ def _from_sentences(record: Record, id: str, genre: str | None) -> Document:
         clusters=record.get("clusters"),
         mentions=record.get("mentions"),
     )
+    document = jsonlines_labels.with_labels(document, record)
     text = record.get("text")
     if isinstance(text, str) and text:
         return replace(document, text=text, offsets=find_offsets(document.words, text))
     return document
 
 
-def _word_speakers(speakers: Any, sentences: list[list[str]]) -> list[str] | None:
+def _word_speakers(speakers: object, sentences: list[list[str]]) -> list[str] | None:
     """A sentence has one name, or a list with a name for each word."""
     if speakers is None or speakers == []:
         return None
@@ -170,18 +187,28 @@ def _word_speakers(speakers: Any, sentences: list[list[str]]) -> list[str] | Non
         if len(names) != len(words):
             raise InputError(f"sentence {index} has {len(words)} words but {len(names)} speakers")
         nested.append(names)
-    return [str(n) if type(n) is int else "" if n is None else n for n in chain(*nested)]
+    return list(map(_speaker_name, chain(*nested)))
+
+
+def _speaker_name(name: Any) -> Any:
+    """Some corpora number their speakers. `Document` refuses what is still no string."""
+    if name is None:
+        return ""
+    return str(name) if type(name) is int else name
 
 
 def to_record(document: Document) -> Record:
+    """The record that `to_document` reads back as the same document."""
     record: Record = {"doc_key": document.id, "sentences": document.sentences}
     if document.speakers:
         record["speakers"] = [list(document.speakers[a:b]) for a, b in document.sentence_bounds]
     if document.genre != genre_of(document.id) or document.genre:
         record["genre"] = document.genre or ""
     optional = {"clusters": document.clusters, "mentions": document.mentions, "text": document.text}
-    return record | {key: value for key, value in optional.items() if value is not None}
+    record |= {key: value for key, value in optional.items() if value is not None}
+    return record | jsonlines_labels.label_keys(document)
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
+    """One line for each document."""
     return (json.dumps(to_record(document), ensure_ascii=False) for document in documents)

@@ -7,15 +7,14 @@ from pathlib import Path
 from types import ModuleType
 
 from coref_components.common.files import LINE_END, split_lines
-from coref_components.document import Document
+from coref_components.document import Document, Span
 from coref_components.formats import conll2012, corefud
 from coref_components.formats.brackets import brackets_by_word, without_crossing
 from coref_components.formats.corefud_entities import EntityMention, Node
 
 _LAST_CELL = re.compile(r"[^ \t]*(?=[ \t]*$)")
 # Bridging and split antecedents name the old entities.
-_OLD_ANNOTATION = re.compile(r"(entity|bridge|splitante|split)=", re.IGNORECASE)
-_DECLARATION = re.compile(r"\s*#\s*global\.entity\b", re.IGNORECASE)
+_OLD_ANNOTATION = re.compile(r"(entity|bridge|splitante|split|coref_chains)=", re.IGNORECASE)
 _NEW_DOCUMENT = re.compile(r"\s*#\s*newdoc", re.IGNORECASE)
 
 
@@ -29,8 +28,13 @@ def rewrite(
             text = _into_conll2012(text, path, documents)
         else:
             text = _into_corefud(text, path, documents, entity_numbers)
-        ends_open = index < len(files) and split_lines(text[-8:])[-2:] != ("", "")
-        yield text + "\n" * (2 - text.endswith("\n")) * ends_open
+        yield text if index == len(files) else _with_blank_last_line(text)
+
+
+def _with_blank_last_line(text: str) -> str:
+    if split_lines(text[-8:])[-2:] == ("", ""):
+        return text
+    return f"{text}\n" if text.endswith("\n") else f"{text}\n\n"
 
 
 def _into_conll2012(text: str, path: Path, predicted: Iterator[Document]) -> str:
@@ -43,9 +47,9 @@ def _into_conll2012(text: str, path: Path, predicted: Iterator[Document]) -> str
             if not has_cell:
                 lines[number - 1] = line.rstrip(" \t") + f"\t{new}" if new else line
             elif cell := _LAST_CELL.search(line):
-                none = cell[0] if cell[0] in "-_" else "-"
+                none = cell[0] if cell[0] in ("-", "_") else "-"
                 lines[number - 1] = line[: cell.start()] + (new or none) + line[cell.end() :]
-    return "".join(map(str.__add__, lines, _line_ends(text)))
+    return "".join(line + end for line, end in zip(lines, _line_ends(text), strict=True))
 
 
 def _into_corefud(
@@ -59,11 +63,11 @@ def _into_corefud(
         brackets = brackets_by_word(document, "e", min(numbers, default=0), _Heads(old).field)
         annotation |= {old.lines[Node(word)]: "".join(marks) for word, marks in brackets.items()}
 
-    declaration = f"# global.Entity = {corefud.FIELDS}{ends[0] or chr(10)}"
+    declaration = f"# global.Entity = {corefud.FIELDS}" + (ends[0] or "\n")
     written, declared = [], False
     for number, (line, end) in enumerate(zip(lines, ends, strict=True), 1):
         content = line.strip(" \t\ufeff")
-        if _DECLARATION.match(content):
+        if corefud.DECLARATION.match(content):
             continue
         if _NEW_DOCUMENT.match(content):
             written += [line + end, declaration]
@@ -83,8 +87,9 @@ class _Heads:
         self._parents = annotated.parents
         self._place = {node: place for place, node in enumerate(annotated.lines)}
 
-    def field(self, start: int, end: int) -> str:
+    def field(self, span: Span) -> str:
         """`--2` for the second node. Empty nodes between the words count."""
+        start, end = span
         mention = EntityMention((tuple(map(Node, range(start, end + 1))),), None)
         if not mention.has_head(self._parents):
             return ""

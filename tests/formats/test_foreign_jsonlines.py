@@ -10,6 +10,7 @@ import pytest
 from coref_components import InputError, read_documents
 from coref_components.common import limits
 from coref_components.common.files import stream_lines
+from coref_components.formats import jsonlines
 from tests.support import write_jsonl
 
 WORDS = ["The", "lighthouse", "shone", ".", "I", "saw", "it", "."]
@@ -44,6 +45,12 @@ HUB = {
     ],
 }
 FASTCOREF = {"doc_key": "nw/a_0", "tokens": WORDS, "speakers": SPEAKERS, "clusters": CLUSTERS}
+PRECO = {
+    "id": "nw/a_0",
+    "sentences": [WORDS[:4], WORDS[4:]],
+    "speakers": ["Bram", "Ilka"],
+    "mention_clusters": [[[0, 0, 2], [1, 2, 3]]],
+}
 LAYOUTS = {
     "coref-hoi": COREF_HOI,
     "coref-hoi-with-words": COREF_HOI | {"tokens": WORDS},
@@ -51,6 +58,9 @@ LAYOUTS = {
     "wl-coref-heads": WL_COREF | {"span_clusters": [[[0, 2], [6, 7]]], "word_clusters": [[1, 6]]},
     "hub": HUB,
     "fastcoref": FASTCOREF,
+    "fastcoref-nested-speakers": FASTCOREF | {"speakers": [SPEAKERS[:4], SPEAKERS[4:]]},
+    "fastcoref-one-list-of-speakers": FASTCOREF | {"speakers": [SPEAKERS]},
+    "preco": PRECO,
     "fastcoref-with-text": FASTCOREF | {"text": "The lighthouse shone. I saw it."},
 }
 
@@ -66,6 +76,39 @@ def test_each_layout_gives_the_same_document(name, case, tmp_path):
     assert (document.id, document.genre) == ("nw/a_0", "nw")
     assert document.sentences == [WORDS[:4], WORDS[4:]] and list(document.speakers) == SPEAKERS
     assert document.clusters == (((0, 1), (6, 6)),)
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_a_layout_has_the_same_id_and_words_as_input_for_prediction(name):
+    document = jsonlines.to_document(LAYOUTS[name], "unnamed", annotated=False)
+    assert (document.id, list(document.words), document.clusters) == ("nw/a_0", WORDS, None)
+
+
+@pytest.mark.parametrize(
+    ("record", "genre"),
+    [
+        (COREF_HOI | {"doc_key": "bc"}, "bc"),
+        (COREF_HOI | {"doc_key": "wbpost7"}, "wb"),
+        (COREF_HOI | {"doc_key": "kettle"}, None),
+        (COREF_HOI | {"doc_key": "bc", "genre": "story"}, "story"),
+        (FASTCOREF | {"doc_key": "tc_12"}, "tc"),
+        (FASTCOREF | {"doc_key": "ptarmigan"}, None),
+    ],
+)
+def test_a_genre_is_the_start_of_an_id(record, genre, tmp_path):
+    assert read(tmp_path, record)[0].genre == genre
+
+
+def test_an_empty_cluster_is_a_placeholder(tmp_path):
+    assert read(tmp_path, COREF_HOI | {"clusters": [[]]})[0].clusters == ()
+
+
+def test_wl_coref_s_tags_and_trees(tmp_path):
+    labels = {"pos": ["X"] * 8, "head": [1, 2, None, 2, 5, None, 5, 5]}
+    assert read(tmp_path, WL_COREF | labels)[0].columns == {
+        "xpos": ("X",) * 8,
+        "head": (1, 2, -1, 2, 5, -1, 5, 5),
+    }
 
 
 def test_each_part_of_a_hub_row_is_a_document(tmp_path):
@@ -84,6 +127,8 @@ def test_each_part_of_a_hub_row_is_a_document(tmp_path):
         (COREF_HOI | {"tokens": WORDS[:3]}, "count the words upwards"),
         ({"text": "a b c", "tokens": list("abc"), "clusters": [[[0, 1]]]}, "they fit both"),
         (WL_COREF | {"mentions": [[0, 1]]}, "not clear what they count"),
+        (PRECO | {"mention_clusters": [[[1, 2, 2]]]}, r"exclusive end\], not \[1, 2, 2\]"),
+        (PRECO | {"clusters": CLUSTERS}, "not clear which holds"),
         ({"text": "a", "Text": "b"}, '"text" is there twice'),
     ],
 )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from coref_components import InputError, read_documents
+from coref_components import InputError, read_documents, write_documents
 from tests.support import DATA, FIXTURES, TINY, cases, needs_shared
 
 SAMPLES = [FIXTURES / "harbour.v4_gold_conll", FIXTURES / "letter.conllu", TINY]
@@ -44,6 +44,9 @@ def test_conllu_tokens_zeros_and_gaps(caplog):
     [
         "Orla (0)\nsaw -\n# -\nher (0)",
         "0\tOrla\t(0)\n1\tsaw\t_\n2\t#\t_\n3\ther\t(0)",
+        "1 Orla NNP (0)\n2 saw VBD -\n3 # SYM -\n4 her PRP (0)",
+        "1 1 Orla Orla NNP (0)\n1 2 saw see VBD -\n1 3 # # SYM -\n1 4 her she PRP (0)",
+        "d - - Orla (0)\nd - - saw -\nd - - # -\nd - - her (0)",
         "d 0 Orla (0)\nd 1 saw -\nd 2 # -\nd 3 her (0)",
         "d\t0\t0\tOrla\t(0)\nd\t0\t1\tsaw\t\nd\t0\t2\t#\t\nd\t0\t3\ther\t(0)",
         "d\t0\t0\tOrla\t(0)\t\nd\t0\t1\tsaw\t-\t\nd\t0\t2\t#\t-\t\nd\t0\t3\ther\t(0)\t",
@@ -53,6 +56,59 @@ def test_minimal_layouts(rows, tmp_path):
     (document,) = read(tmp_path, f"#begin document (d); part 000\n{rows}\n#end document\n")
     assert document.words == ("Orla", "saw", "#", "her")
     assert document.clusters == (((0, 0), (3, 3)),)
+
+
+def test_the_word_may_come_first_with_tags_after_it(tmp_path):
+    (document,) = read(tmp_path, "Orla NNP B-NP (0)\nhid VBD B-VP -\nherself PRP B-NP (0)\n")
+    assert document.words == ("Orla", "hid", "herself")
+
+
+@pytest.mark.parametrize(
+    ("cells", "warning"),
+    [
+        ("(1|(2) - 1) (2)", None),
+        ("(1(2) _ 1) (2)", None),
+        ("(1_(2) _ 1) (2)", None),
+        ("(animal-1-Goat_%28pet%29(person-2) _ animal-1-Goat_%28pet%29) (person-2)", None),
+        ("(1|(2) 1 1) (2)", "line 3: passed over 1 cluster number"),
+    ],
+)
+def test_bracket_dialects(cells, warning, tmp_path, caplog):
+    rows = zip(["Her", "old", "goat", "hers"], cells.split(), strict=True)
+    content = "".join(f"{word}\t{cell}\n" for word, cell in rows)
+    (document,) = read(tmp_path, f"#begin document (d)\n{content}#end document")
+    assert document.clusters == (((0, 0), (3, 3)), ((0, 2),))
+    assert warning in caplog.text if warning else not caplog.text
+
+
+def test_a_stray_line_between_documents_is_passed_over_aloud(tmp_path, caplog):
+    document = "#begin document (d)\nOrla (1)\n#end document\n"
+    assert len(read(tmp_path, f"{document}null\n{document}")) == 2
+    assert "line 4: passed over" in caplog.text
+
+
+ROW = "{}\t{}\t_\t_\t_\t_\t{}\t_\t_\t{}\n"
+
+
+def test_stanza_s_chains_without_its_made_up_tree(tmp_path):
+    chains = ["start-repr-id0,unit-id1", "middle-repr-id0", "end-repr-id0", "unit-id0"]
+    rows = (ROW.format(n + 1, "x", n, f"coref_chains={own}") for n, own in enumerate(chains))
+    (document,) = read(tmp_path, "".join(rows))
+    assert (document.clusters, document.columns) == ((((0, 0),), ((0, 2), (3, 3))), None)
+
+
+def test_a_treebank_with_no_coreference_layer_is_unannotated(tmp_path):
+    row = ROW.format(1, "x", 0, "NamedEntity=Yes|ClusterId=c1")
+    assert read(tmp_path, row)[0].clusters is None
+    assert read(tmp_path, f"# global.Entity = eid\n{row}")[0].clusters == ()
+    write_documents(read(tmp_path, row), tmp_path / "out.conllu")
+    assert next(read_documents(tmp_path / "out.conllu")).clusters is None
+
+
+def test_an_id_cannot_steer_the_terminal(tmp_path, caplog):
+    with pytest.raises(InputError, match=r"document d\\x1b\[2J, line 2"):
+        read(tmp_path, "#begin document d\x1b[2J\na 7)\n")
+    assert r"d\x1b[2J has no '#end document'" in caplog.text
 
 
 def test_a_dash_before_an_empty_last_column_is_a_word(tmp_path):
@@ -96,6 +152,7 @@ FAULTS = [
     (BEGIN + "a -\nb 12\n", "line 3: the last column is '12'"),
     (BEGIN + "a -\n#end document\nb -\n", "line 4: this row is outside any document"),
     ("# newdoc\n1\tx\t_\n", "line 2: a CoNLL-U row has 10 columns"),
+    (f"{WORD}coref_chains=first-id0\n", "line 1: coref_chains=first-id0 is not a list"),
     (f"{WORD}Entity=(e1\n", "cluster e1 is opened on line 1"),
     (f"{WORD}Entity=e1\n", "line 1: Entity=e1 is not a run of brackets"),
     (f"{WORD}Entity=(e1--4)\n", "line 1: a mention of e1 has 1 node"),
@@ -156,9 +213,10 @@ def test_user_cases(case, tmp_path):
         with pytest.raises(InputError, match=CASE_ERRORS[case["id"]]):
             read(tmp_path, case["content"])
     else:
-        found = [
-            sorted(json.loads(json.dumps(d.clusters))) for d in read(tmp_path, case["content"])
-        ]
+        documents = read(tmp_path, case["content"])
+        words = [list(document.words) for document in documents]
+        assert words == case.get("words", words)
+        found = [sorted(json.loads(json.dumps(document.clusters))) for document in documents]
         assert found == [sorted(clusters) for clusters in case["clusters"]]
 
 
@@ -198,6 +256,7 @@ def test_user_cases(case, tmp_path):
             "gum-sample",
             {"documents": 6, "words": 5634, "mentions": 1542, "clusters": 803, "singletons": 587},
         ),
+        ("gum-mentions/train", {"documents": 177, "words": 177410, "mentions": 49649}),
         ("corefud-sample", {"documents": 4, "sentences": 200, "words": 2361}),
         ("winobias/conll", {"documents": 3168}),
     ],

@@ -51,9 +51,14 @@ def test_every_format_round_trips(extension, corpus, tmp_path_factory):
 )
 def test_real_corpora_round_trip(corpus, tmp_path):
     expected = list(read_documents(DATA / corpus))
-    for extension in EXTENSIONS[:3]:
+    for extension in (".conllu", ".jsonl"):
         write_documents(expected, tmp_path / f"out{extension}")
         assert list(read_documents(tmp_path / f"out{extension}")) == expected
+    write_documents(expected, tmp_path / "out.conll")
+    for back, document in zip(read_documents(tmp_path / "out.conll"), expected, strict=True):
+        assert replace(back, columns=document.columns, attributes=document.attributes) == document
+        for name in ("xpos", "lemma"):
+            assert (back.columns or {}).get(name) == (document.columns or {}).get(name)
 
 
 @pytest.mark.parametrize(
@@ -61,6 +66,8 @@ def test_real_corpora_round_trip(corpus, tmp_path):
     [
         ({"clusters": []}, ["a\tb"], "a tab"),
         ({"clusters": [[(0, 2), (1, 3)]]}, "abcd", "cross"),
+        ({"clusters": [[(0, 1), (1, 2)]]}, "abc", "cross"),
+        ({"columns": {"xpos": ["N\tN"]}}, "a", "a tab"),
         ({"clusters": [], "speakers": ["_"]}, ["a"], "speaker"),
     ],
 )

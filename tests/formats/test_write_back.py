@@ -1,3 +1,4 @@
+import io
 import random
 import re
 from dataclasses import replace
@@ -71,6 +72,43 @@ def test_several_files_follow_each_other_with_distinct_ids(tmp_path):
     assert re.findall(r"\((e\d)", text) == ["e1", "e2"] and "_\n\n# newdoc" in text
 
 
+def validator_errors(path):
+    """The kinds of error that Universal Dependencies' validator finds, with `--coref`."""
+    validator = pytest.importorskip("udtools").Validator
+    report = io.StringIO()
+    passed = validator(lang="ud", level=2, check_coref=True, output=report).validate_files(
+        [str(path)]
+    )
+    return (
+        set() if passed else set(re.findall(r"\[L\d (?!WARNING)\w+ ([\w-]+)\]", report.getvalue()))
+    )
+
+
+def test_written_back_conllu_is_valid_corefud(tmp_path):
+    (path := tmp_path / "a.conllu").write_text(CONLLU)
+    assert "spurious-global-entity" in validator_errors(path)
+    clusters = [[(0, 3), (3, 3)], [(0, 0), (0, 1)], [(1, 1), (3, 4)], [(2, 3), (4, 4)]]
+    text, _ = rewritten(corefud, path, lambda _: clusters)
+    assert re.findall(r"Entity=([^|\n]+)", text) == [
+        "(e1--5(e2--1(e2--1)",
+        "(e3--1)e2)",
+        "(e4--2",
+        "e4)e1)(e3--2(e1--1)",
+        "(e4--1)e3)",
+    ]
+    path.write_text(text)
+    assert validator_errors(path) == set()
+
+
+def test_stanza_s_chains_give_way_to_the_new_ones(tmp_path):
+    row = "{}\tx\t_\t_\t_\t_\t_\t_\t_\t{}\n"
+    (path := tmp_path / "a.conllu").write_text(
+        row.format(1, "coref_chains=unit-id0") + row.format(2, "_")
+    )
+    text, _ = rewritten(corefud, path, lambda _: [[(1, 1)]])
+    assert text.split("\n", 1)[1] == row.format(1, "_") + row.format(2, "Entity=(e1--1)")
+
+
 def random_clusters(document):
     rng, clusters = random.Random(document.id), [[] for _ in range(9)]
     for start, stop in document.sentence_bounds:
@@ -97,7 +135,9 @@ def test_real_files_read_back_with_the_new_clusters(name, tmp_path):
     text, documents = rewritten(corefud if is_conllu else conll2012, path, random_clusters)
     (tmp_path / path.name).write_text(text)
     back = list(read_documents(tmp_path / path.name))
-    assert back == [replace(d, clusters=sorted(d.clusters)) for d in documents]
+    assert [replace(d, attributes=None) for d in back] == [
+        replace(d, clusters=sorted(d.clusters), attributes=None) for d in documents
+    ]
 
     def other_columns(content):
         rows = [line for line in content.splitlines() if "global.Entity" not in line]
@@ -105,4 +145,5 @@ def test_real_files_read_back_with_the_new_clusters(name, tmp_path):
 
     assert other_columns(text) == other_columns(path.read_text())
     if is_conllu:
+        assert validator_errors(tmp_path / path.name) == set()
         assert len(udapi_mentions(text)) == sum(len(c) for d in documents for c in d.clusters)

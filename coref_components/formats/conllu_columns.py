@@ -1,0 +1,48 @@
+"""The tags and trees in CoNLL-U's columns 3 to 8, which some CoNLL-2012 files have too."""
+
+import logging
+from collections.abc import Sequence
+
+from coref_components.common.errors import printable
+from coref_components.document import ROOT, Columns, Document
+from coref_components.formats import cells
+
+logger = logging.getLogger(__name__)
+
+TAG_PLACES = {"lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "deprel": 7}
+HEAD_PLACE = 6
+NAMES = ("lemma", "upos", "xpos", "feats", "head", "deprel")
+
+
+def read(sentences: Sequence[Sequence[Sequence[str]]], where: str) -> Columns:
+    """The columns that hold anything. `sentences` has the cells of each word."""
+    rows = [row for sentence in sentences for row in sentence]
+    tags = {name: [row[place] for row in rows] for name, place in TAG_PLACES.items()}
+    columns = dict(cells.read_columns(tags, [row[1] for row in rows], blanks=("_", "")))
+    heads: list[int | None] = []
+    strays = 0
+    for sentence in sentences:
+        places = {str(number): len(heads) + number - 1 for number in range(1, len(sentence) + 1)}
+        places["0"] = ROOT
+        heads += [places.get(row[HEAD_PLACE]) for row in sentence]
+        strays += sum(row[HEAD_PLACE] not in places and row[HEAD_PLACE] != "_" for row in sentence)
+    if strays:
+        message = "%s: left out %d head(s) that are no word of their sentence"
+        logger.warning(message, printable(where), strays)
+    if any(head is not None for head in heads):
+        columns["head"] = tuple(heads)
+    return {name: columns[name] for name in NAMES if name in columns}
+
+
+def write(document: Document) -> list[tuple[str, ...]]:
+    """Each word's six cells. A head in another sentence is blank."""
+    written = {name: cells.written_column(document, name, "_") for name in TAG_PLACES}
+    written["head"] = ["_"] * len(document.words)
+    if heads := (document.columns or {}).get("head"):
+        for start, stop in document.sentence_bounds:
+            for index, head in enumerate(heads[start:stop], start):
+                if head == ROOT:
+                    written["head"][index] = "0"
+                elif head is not None and start <= head < stop:
+                    written["head"][index] = str(head - start + 1)
+    return list(zip(*(written[name] for name in NAMES), strict=True))
