@@ -1,6 +1,5 @@
-"""Bytes to lines, and files that are never left half-written."""
+"""Finds files, reads them as text, and writes them so that none is left half-written."""
 
-import codecs
 import glob
 import gzip
 import io
@@ -12,10 +11,9 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, cast
 
 from coref_components.common import limits
 from coref_components.common.errors import InputError
@@ -25,9 +23,9 @@ logger = logging.getLogger(__name__)
 # str.splitlines would also split at characters that may stand inside a word.
 LINE_END = re.compile(r"(?<!\r)\r++\n|\n|\r")
 _DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/[^/]+)/fd/\d+")
-_UNDECODED = re.compile("[\udc80-\udcff]")
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_NOT_TEXT = "this is not text, or it is UTF-16 with no byte-order mark"
+_WINDOWS = "windows-1252"
+_ENCODINGS = ("utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be", _WINDOWS)
+_NOT_TEXT = "this is not text, or it is UTF-16 or UTF-32 with no byte-order mark"
 
 
 def find_files(
@@ -81,6 +79,7 @@ def _search(folder: Path, is_wanted: Callable[[Path], bool], log_level: int) -> 
 
 
 def read_text(path: Path) -> str:
+    """The whole text of a file, as `read_stream` reads it."""
     try:
         with path.open("rb") as file:
             return read_stream(file, str(path))
@@ -88,53 +87,54 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}") from None
 
 
-def read_stream(file: Any, name: str) -> str:
-    """Takes UTF-8, or UTF-16 with a byte-order mark, or Windows-1252; each may be gzipped."""
-    data = bytearray()
+def read_stream(file: IO[bytes], name: str) -> str:
+    """The text of a buffered binary `file`, which may be gzipped. `name` is for messages.
+
+    It may be UTF-8, Windows-1252, or UTF-16 or UTF-32 with a byte-order mark.
+    """
+    data = io.BytesIO()
     with _unpacked(file, name) as stream:
         while block := stream.read(1 << 24):
-            data += block
-            if len(data) > limits.FILE_BYTES:
+            data.write(block)
+            if data.tell() > limits.FILE_BYTES:
                 raise InputError(f"{name}: it holds over {limits.FILE_BYTES >> 30} GiB; split it")
-            if b"\0" in block and not data.startswith(_UTF16_MARKS):
-                raise InputError(f"{name}: {_NOT_TEXT}")
-    return _decode(data, name)
+    text, encoding = _decode(data.getvalue(), name)
+    if encoding == _WINDOWS:
+        logger.warning("%s: not UTF-8, so it is read as Windows-1252", name)
+    return text
 
 
-def stream_lines(file: Any, name: str) -> Iterator[str | InputError]:
+def stream_lines(file: IO[bytes], name: str) -> Iterator[str | InputError]:
     """Like `read_stream`, a line at a time. A line that cannot be read gives its fault."""
+    from bs4.dammit import EncodingDetector
+
     with _unpacked(file, name) as stream:
         start = stream.peek(4)[:4]
-        utf16 = start.startswith(_UTF16_MARKS)
-        if b"\0" in start and not utf16:
+        unmarked, marked_as = EncodingDetector.strip_byte_order_mark(start)
+        if b"\0" in start and not marked_as:
             raise InputError(f"{name}: {_NOT_TEXT}")
-        codec = ("utf-16", "surrogatepass") if utf16 else ("utf-8-sig", "surrogateescape")
-        text = io.TextIOWrapper(stream, *codec)
-        warned = False
+        stream.read(len(start) - len(unmarked))
+        is_wide = marked_as not in (None, "utf-8")
+        # Latin-1 finds the line ends and keeps the bytes, which are decoded line by line.
+        text = io.TextIOWrapper(stream, marked_as if is_wide else "latin-1", "surrogatepass")
         try:
-            for number in count(1):
-                if not (line := text.readline(limits.LINE_CHARACTERS + 1)):
-                    return
-                if len(line.removesuffix("\n")) > limits.LINE_CHARACTERS:
-                    while line and not line.endswith("\n"):
-                        line = text.readline(limits.LINE_CHARACTERS)
-                    yield _too_long(name, number)
-                elif utf16 or not _UNDECODED.search(line):
+            lines = _bounded_lines(text)
+            for number, line in enumerate(lines if is_wide else _decoded(lines, name), 1):
+                if isinstance(line, InputError):
                     yield line
+                elif line is None or len(line.removesuffix("\n")) > limits.LINE_CHARACTERS:
+                    yield _too_long(name, number)
                 else:
-                    try:
-                        yield _decode(line.encode(errors=codec[1]), name, number, not warned)
-                        warned = True
-                    except InputError as error:
-                        yield error
+                    yield line
         except UnicodeDecodeError:
-            raise InputError(f"{name}: the UTF-16 text is cut short") from None
+            raise InputError(f"{name}: the {marked_as} text is damaged or cut short") from None
         finally:
             if not text.closed:
                 text.detach()
 
 
 def standard_input() -> Iterator[str]:
+    """The lines of standard input, in any encoding that `stream_lines` takes."""
     if not hasattr(getattr(sys.stdin, "buffer", None), "peek"):  # a program has replaced it
         yield from sys.stdin
         return
@@ -144,39 +144,73 @@ def standard_input() -> Iterator[str]:
         yield line
 
 
+def _bounded_lines(text: IO[str]) -> Iterator[str | None]:
+    """None stands for a line that is too long in any encoding, and is never held whole."""
+    most = 4 * limits.LINE_CHARACTERS + 1  # a character has at most four bytes
+    while line := text.readline(most):
+        if len(line) < most or line.endswith("\n"):
+            yield line
+            continue
+        while line and not line.endswith("\n"):
+            line = text.readline(most)
+        yield None
+
+
+def _decoded(lines: Iterable[str | None], name: str) -> Iterator[str | InputError | None]:
+    """Decodes lines that hold their bytes as Latin-1. Of the encodings, the first seen leads."""
+    seen: list[str] = []
+    for number, line in enumerate(lines, 1):
+        if line is None or line.isascii():
+            yield line
+            continue
+        try:
+            line, encoding = _decode(line.encode("latin-1"), f"{name}, line {number}", seen)
+        except InputError as error:
+            yield error
+            continue
+        if encoding not in seen:
+            seen.append(encoding)
+            if encoding == _WINDOWS:
+                logger.warning("%s, line %d: not UTF-8, so read as Windows-1252", name, number)
+        yield line
+
+
 @contextmanager
-def _unpacked(file: Any, name: str) -> Iterator[Any]:
+def _unpacked(file: IO[bytes], name: str) -> Iterator[io.BufferedReader]:
+    buffered = cast(io.BufferedReader, file)
+    is_packed = buffered.peek(2)[:2] == b"\x1f\x8b"
     try:
-        yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        yield cast(io.BufferedReader, gzip.GzipFile(fileobj=file)) if is_packed else buffered
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name}: the gzip data is damaged ({error})") from None
 
 
-def _decode(data: bytes | bytearray, name: str, first_line: int = 1, warn: bool = True) -> str:
-    utf16 = data.startswith(_UTF16_MARKS)
-    try:
-        return data.decode("utf-16" if utf16 else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + first_line
-    # Any valid multi-byte character shows that the file is damaged UTF-8 instead.
-    if utf16 or not data.decode("utf-8", "ignore").isascii():
-        raise InputError(f"{name}, line {line}: bytes that are not valid text; save it as UTF-8")
-    if warn:
-        logger.warning("%s, line %d: not UTF-8, so the file is read as Windows-1252", name, line)
-    try:
-        return data.decode("cp1252")
-    except UnicodeDecodeError:
-        raise InputError(f"{name}, line {line}: unknown encoding; save it as UTF-8") from None
+def _decode(data: bytes, where: str, likely: Iterable[str] = ()) -> tuple[str, str]:
+    """The text and its encoding: by a byte-order mark, else the first that is valid.
+
+    A statistical guess would garble some valid UTF-8, such as "✓ done → next".
+    """
+    from bs4 import UnicodeDammit
+
+    if not data:
+        return "", "utf-8"
+    decoded = UnicodeDammit(data, user_encodings=[*likely, "utf-8", _WINDOWS])
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
+    if "\0" in text:
+        raise InputError(f"{where}: {_NOT_TEXT}")
+    if encoding not in _ENCODINGS or decoded.contains_replacement_characters:
+        raise InputError(f"{where}: bytes that are not valid text; save it as UTF-8")
+    return text, encoding
 
 
 def split_lines(text: str, name: str = "") -> tuple[str, ...]:
-    """Python's collector would walk a list again and again, which makes reading quadratic."""
+    """The lines of `text`, without their ends. `name` is for the error about a long one."""
     lines = LINE_END.split(text) if "\r" in text else text.split("\n")
     if len(text) > limits.LINE_CHARACTERS:
         for number, line in enumerate(lines, 1):
             if len(line) > limits.LINE_CHARACTERS:
                 raise _too_long(name, number)
-    return tuple(lines)
+    return tuple(lines)  # Python's collector would walk a list again and again
 
 
 def _too_long(name: str, number: int) -> InputError:
@@ -184,10 +218,12 @@ def _too_long(name: str, number: int) -> InputError:
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Like `write_text`, with a line feed after each of `lines`."""
     write_text(path, (f"{line}\n" for line in lines))
 
 
 def write_text(path: Path, parts: Iterable[str]) -> None:
+    """Replaces `path` with `parts` in UTF-8, gzipped if its name ends in .gz."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with (

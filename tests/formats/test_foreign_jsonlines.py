@@ -175,7 +175,7 @@ def test_limits(limit, content, message, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_a_stream_of_lines_takes_any_encoding_and_survives_a_long_line(encoding, pack, monkeypatch):
     monkeypatch.setattr(limits, "LINE_CHARACTERS", 5)
     data = pack(f"café’\r\n{'x' * 23}\nend".encode(encoding))
