@@ -9,7 +9,10 @@ _QUOTES = {"“": "``", "”": "''", "``": "``", "''": "''", "‘": "("}
 
 
 def with_text(document: Document) -> Document:
-    """nltk only decides where spaces go, so `text[start:end]` is each word as it was given."""
+    """`document` with a text made from its words, unless it has one.
+
+    nltk only decides where spaces go, so `text[start:end]` is each word as it was given.
+    """
     if document.text is not None:
         return document
     parts, offsets = [], []
@@ -17,14 +20,19 @@ def with_text(document: Document) -> Document:
     stand_ins = _stand_ins(document.words)
     for start, stop in document.sentence_bounds:
         for index, spaced in enumerate(_spaces_before(stand_ins[start:stop]), start):
-            new_turn = (
-                document.speakers and document.speakers[index] != document.speakers[index - 1]
-            )
-            gap = "" if not index else "\n" if new_turn else " " * spaced
+            gap = _gap_before(document, index, spaced)
             parts += [gap, document.words[index]]
             offsets.append((length + len(gap), length + len(gap) + len(document.words[index])))
             length = offsets[-1][1]
     return replace(document, text="".join(parts), offsets=tuple(offsets))
+
+
+def _gap_before(document: Document, index: int, spaced: bool) -> str:
+    if index == 0:
+        return ""
+    if document.speakers and document.speakers[index] != document.speakers[index - 1]:
+        return "\n"
+    return " " if spaced else ""
 
 
 def _stand_ins(words: Sequence[str]) -> list[str]:
@@ -56,6 +64,6 @@ def _spaces_before(words: list[str]) -> list[bool]:
         place += len(form)
     # nltk leaves a space before a full stop that is not the last word.
     return [
-        space and word not in (".", ",") if index else True
+        index == 0 or (space and word not in (".", ","))
         for index, (word, space) in enumerate(zip(words, spaces, strict=True))
     ]

@@ -63,18 +63,22 @@ _REACH = 80
 
 
 def words_in(text: str) -> list[str]:
+    """The words and marks of `text`. A hyphenated word is one."""
     return _WORD.findall(text)
 
 
 def words_after(text: str, place: int) -> list[str]:
+    """The next few words and marks, from the character `place` on."""
     return words_in(text[place : place + _REACH])
 
 
 def word_before(text: str, place: int) -> str:
+    """The word or mark before the character `place`, in lower case, or "" at the start."""
     return "".join(words_in(text[max(place - _REACH, 0) : place])[-1:]).lower()
 
 
 def starts_sentence(text: str, place: int) -> bool:
+    """Whether any word at the character `place` would have a capital."""
     before = text[max(place - _REACH, 0) : place]
     if not any(map(str.isalnum, before.rpartition("\n")[2])):
         return True
@@ -82,7 +86,8 @@ def starts_sentence(text: str, place: int) -> bool:
 
 
 def her_is_possessive(text: str, start: int, end: int) -> bool:
-    following = [*words_after(text, end), ".", "."]
+    """Whether the "her" at `text[start:end]` is as in "her goat", not as in "saw her"."""
+    following = [*words_after(text, end), ".", "."]  # the text may end here
     if following[0] in '"“‘$' and not text[end : end + 1].strip():  # her "friends"
         return text[end:].lstrip()[1:2].isalnum()
     word, after = following[0].lower(), following[1].lower()
@@ -109,7 +114,7 @@ def her_is_possessive(text: str, start: int, end: int) -> bool:
 
 
 def is_plural(phrase: str) -> bool:
-    """By the last word before any preposition, comma or relative clause."""
+    """Whether a noun phrase is plural, by its last word before any preposition or clause."""
     words = words_in(phrase.lower())
     stops = _PREPOSITIONS | {",", "(", "that", "who", "which", "whom", "whose", "where"}
     head = words[: next((i for i, word in enumerate(words) if i and word in stops), len(words))]
@@ -122,6 +127,7 @@ def is_plural(phrase: str) -> bool:
 
 
 def is_participle(word: str) -> bool:
+    """Whether a lower-case word looks like a past participle."""
     return word in _IRREGULAR_PARTICIPLES or (word.endswith("ed") and not word.endswith("eed"))
 
 
@@ -136,5 +142,6 @@ def spell_out(clitic: str, following: list[str], plural: bool) -> str | None:
         if verb in ("been", "got", "gotten", "had"):
             return "has"
         return None if is_participle(verb) else "is"
-    forms = {"re": ("is", "are"), "ve": ("has", "have"), "ll": ("will", "will")}
-    return forms[clitic][plural]
+    if plural:
+        return {"re": "are", "ve": "have", "ll": "will"}[clitic]
+    return {"re": "is", "ve": "has", "ll": "will"}[clitic]

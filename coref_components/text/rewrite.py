@@ -30,7 +30,14 @@ _MAX_NESTING = 8
 
 @dataclass(frozen=True)
 class Replacement:
-    """`old`, which is `text[start:end]`, becomes `new`."""
+    """One change to a text.
+
+    Args:
+        start: The first character that is replaced.
+        end: The character after the last.
+        old: What stood there: `text[start:end]`.
+        new: What takes its place.
+    """
 
     start: int
     end: int
@@ -52,7 +59,15 @@ def resolve_text(
     pronouns_only: bool = True,
     tags: Mapping[int, str] | None = None,
 ) -> str:
-    """`text` with the changes of `find_replacements` made."""
+    """`text`, with each pronoun replaced by the name or phrase that stands for its cluster.
+
+    Args:
+        text: The text that the spans count in.
+        char_clusters: For each entity, its mentions as half-open character spans.
+        pronouns_only: False replaces noun phrases too.
+        tags: Penn Treebank tags, by the offset at which their word starts. They settle what is
+            otherwise guessed, such as whether "her" is possessive.
+    """
     found = find_replacements(text, char_clusters, pronouns_only=pronouns_only, tags=tags)
     return apply_replacements(text, found)
 
@@ -64,10 +79,13 @@ def find_replacements(
     pronouns_only: bool = True,
     tags: Mapping[int, str] | None = None,
 ) -> list[Replacement]:
-    """The changes that resolve `text`, in order and never overlapping.
+    """The changes that `resolve_text` makes, in order and never overlapping.
 
-    A cluster is a list of half-open character spans. Without `pronouns_only`, noun phrases are
-    replaced too. `tags` are Penn Treebank tags, by the offset at which their word starts.
+    Args:
+        text: The text that the spans count in.
+        char_clusters: For each entity, its mentions as half-open character spans.
+        pronouns_only: False replaces noun phrases too.
+        tags: Penn Treebank tags, by the offset at which their word starts.
     """
     rewriter = _Rewriter(text, char_clusters, tags or {})
     return rewriter.replacements(0, len(text), (), pronouns_only)
@@ -76,6 +94,7 @@ def find_replacements(
 def apply_replacements(
     text: str, replacements: Iterable[Replacement], start: int = 0, end: int | None = None
 ) -> str:
+    """`text[start:end]`, with the `replacements` made. They lie in that range, in order."""
     parts = []
     for replacement in replacements:
         parts += [text[start : replacement.start], replacement.new]
@@ -100,13 +119,14 @@ class _Rewriter:
         ]
         self._mentions = sorted((m for own in self._clusters for m in own), key=_outermost_first)
         self._starts = [mention.start for mention in self._mentions]
-        self._representatives = list(map(self._representative, self._clusters))
+        self._pronouns = [{mention.pronoun for mention in own} for own in self._clusters]
+        self._representatives = list(map(self._representative, range(len(self._clusters))))
         self._phrases: dict[int, str] = {}
 
     def replacements(
         self, start: int, end: int, within: tuple[int, ...], pronouns_only: bool = True
     ) -> list[Replacement]:
-        """`within` are the clusters whose representatives this range is part of."""
+        """The changes inside a range. `within` are the clusters that it helps to represent."""
         found: list[Replacement] = []
         inside = slice(bisect_left(self._starts, start), bisect_left(self._starts, end))
         for mention in self._mentions[inside]:
@@ -125,6 +145,7 @@ class _Rewriter:
         return found
 
     def names(self) -> list[str]:
+        """What `entity_names` returns."""
         firsts = [cluster[0][:2] if cluster else (0, 0) for cluster in self._clusters]
         spans = (own or first for own, first in zip(self._representatives, firsts, strict=True))
         return [" ".join(self._text[start:end].split()) for start, end in spans]
@@ -147,8 +168,9 @@ class _Rewriter:
             return _Mention(start, start + len(word), cluster, word.lower())
         return _Mention(start, end, cluster, None)
 
-    def _representative(self, cluster: list[_Mention]) -> Span | None:
-        phrases = [self._core(m) for m in cluster if m.pronoun is None and not self._is_verb(m)]
+    def _representative(self, cluster: int) -> Span | None:
+        mentions = self._clusters[cluster]
+        phrases = [self._core(m) for m in mentions if m.pronoun is None and not self._is_verb(m)]
         phrases = [(a, b) for a, b in phrases if any(map(str.isalnum, self._text[a:b]))]
         names = (span for span in phrases if self._is_name(*span, cluster))
         return next(names, phrases[0] if phrases else None)
@@ -169,7 +191,7 @@ class _Rewriter:
         before = grammar.word_before(self._text, mention.start)
         return word.islower() and (grammar.is_participle(word) or before in grammar.BEFORE_VERBS)
 
-    def _is_name(self, start: int, end: int, cluster: list[_Mention]) -> bool:
+    def _is_name(self, start: int, end: int, cluster: int) -> bool:
         words = [word for word in grammar.words_in(self._text[start:end]) if word[0].isalpha()]
         if not words or not all(not word.islower() or word in _NAME_LINKS for word in words):
             return False
@@ -177,7 +199,7 @@ class _Rewriter:
             return not words[-1].islower() and words[0].lower() not in grammar.DETERMINERS - {"the"}
         return not words[0].islower() and not self._has_positional_capital(start, end, cluster)
 
-    def _has_positional_capital(self, start: int, end: int, cluster: list[_Mention]) -> bool:
+    def _has_positional_capital(self, start: int, end: int, cluster: int) -> bool:
         """Whether the first word would be in lower case elsewhere. In doubt it is a name."""
         first, *rest = grammar.words_in(self._text[start:end])
         if first != first.capitalize() or not grammar.starts_sentence(self._text, start):
@@ -186,7 +208,7 @@ class _Rewriter:
             return not self._tags[start].startswith("NNP") and first != "I"
         if first.lower() in grammar.COMMON_WORDS:
             return True
-        pronouns = {mention.pronoun for mention in cluster}
+        pronouns = self._pronouns[cluster]
         if rest:
             return rest[0].islower() and rest[0] != "and" and first.lower() in self._vocabulary
         if pronouns & {"he", "him", "his", "she", "her"}:
@@ -204,7 +226,7 @@ class _Rewriter:
             )
             phrase = " ".join(apply_replacements(self._text, inner, start, end).split())
             kept_first = not inner or inner[0].start > start
-            if kept_first and self._has_positional_capital(start, end, self._clusters[cluster]):
+            if kept_first and self._has_positional_capital(start, end, cluster):
                 phrase = phrase[0].lower() + phrase[1:]
             self._phrases[cluster] = phrase
         return self._phrases[cluster]

@@ -2,10 +2,12 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
+from coref_components.common import limits
 from coref_components.common.errors import InputError
 from coref_components.document import (
     Attributes,
@@ -16,9 +18,15 @@ from coref_components.document import (
     moved_heads,
 )
 
+if TYPE_CHECKING:
+    from spacy.language import Language
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_CLOSING = frozenset(["''", "'", "”", "’", ")", "]", "-RRB-"])
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+_LONG_RUN = re.compile(rf"(?<!\S)\S{{{limits.RUN_CHARACTERS + 1},}}")
+# A web address, a word, or a row of one mark.
+_PART_OF_RUN = re.compile(r"https?://[^\"<>]*[\w/]|\w+|(.)\1*")
+_SURE_WORD = re.compile(r"[a-z]++(?=[,;!?]\s)|\S+")
 
 
 def without_surrogates(text: str) -> str:
@@ -26,30 +34,23 @@ def without_surrogates(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text)
 
 
-@cache
-def _pipeline(language: str) -> Any:
-    import spacy
-
-    pipeline = spacy.blank(language)
-    pipeline.add_pipe("sentencizer")
-    pipeline.max_length = sys.maxsize  # the limit protects spaCy's parser, which is not used
-    return pipeline
-
-
 def tokenize(id: str, text: str, language: str = "en", **annotation: Any) -> Document:
-    """Sentences end at closing punctuation and at blank lines. Whitespace is no word."""
+    """Splits `text` into words and sentences. Whitespace is no word.
+
+    Args:
+        id: The document's name.
+        text: Any text. Its sentences end at closing punctuation and at blank lines.
+        language: spaCy's code for the tokenizer, such as "en".
+        annotation: Other fields of the `Document`, such as `genre`.
+    """
+    _refuse_too_many_words(id, text)
     offsets: list[Span] = []
     starts: list[int] = []
-    new_sentence = True
-    for token in _pipeline(language)(without_surrogates(text)):
-        new_sentence = new_sentence or bool(token.is_sent_start)
-        if token.is_space:
-            new_sentence = new_sentence or bool(_BLANK_LINE.search(token.text))
-            continue
-        if new_sentence:
+    # `Document` refuses one word more than the limit.
+    for span, opens_sentence in islice(_words(text, language), limits.DOCUMENT_WORDS + 1):
+        if opens_sentence:
             starts.append(len(offsets))
-            new_sentence = False
-        offsets.append((token.idx, token.idx + len(token)))
+        offsets.append(span)
     words = tuple(text[start:end] for start, end in offsets)
     return Document(id, words, tuple(starts), text=text, offsets=tuple(offsets), **annotation)
 
@@ -57,10 +58,72 @@ def tokenize(id: str, text: str, language: str = "en", **annotation: Any) -> Doc
 def tokenize_turns(
     id: str, turns: Sequence[tuple[str, str]], language: str = "en", **annotation: Any
 ) -> Document:
-    """Turns are (speaker, text). The document's text has a line break between them."""
+    """Like `tokenize`, for (speaker, text) turns. The text has a line break between them."""
+    _refuse_too_many_words(id, "\n".join(text for _, text in turns))
     return join_turns(
         id, [(speaker, tokenize(id, text, language)) for speaker, text in turns], **annotation
     )
+
+
+def sentence_starts(words: Sequence[str]) -> list[int]:
+    """Where `tokenize` would start the sentences of `words`, which come with none."""
+    from spacy.tokens import Doc
+
+    pipeline = _pipeline("xx")  # the sentencizer is the same for every language
+    doc = Doc(pipeline.vocab, [without_surrogates(word) or " " for word in words])
+    return [token.i for token in pipeline(doc) if token.is_sent_start]
+
+
+@cache
+def _pipeline(language: str) -> "Language":
+    import spacy
+
+    try:
+        spacy.util.get_lang_class(language)
+    except (ImportError, AttributeError):
+        raise InputError(
+            f"spaCy has no language {language!r}; give a code such as 'en' or 'de', or 'xx' for any"
+        ) from None
+    try:
+        pipeline = spacy.blank(language)
+    except ImportError as error:  # some languages need a package of their own
+        raise InputError(f"the language {language!r}: {' '.join(str(error).split())}") from None
+    pipeline.add_pipe("sentencizer")
+    pipeline.max_length = sys.maxsize  # the limit protects spaCy's parser, which is not used
+    return pipeline
+
+
+def _refuse_too_many_words(id: str, text: str) -> None:
+    """Counts the words that are certain, which is many times faster than tokenizing."""
+    most = limits.DOCUMENT_WORDS
+    if len(text) > most and next(islice(_SURE_WORD.finditer(text), most, None), None):
+        raise InputError(f"document {id}: it has more than {most:,} words; split it")
+
+
+def _words(text: str, language: str) -> Iterator[tuple[Span, bool]]:
+    """Each word's place, and whether it opens a sentence."""
+    from spacy.tokenizer import Tokenizer
+
+    pipeline = _pipeline(language)
+    shown = without_surrogates(text)
+    long_runs: dict[int, int] = {}
+    # This tokenizer searches a whole run again for each mark that it peels off its ends.
+    if isinstance(pipeline.tokenizer, Tokenizer):
+        long_runs = dict(match.span() for match in _LONG_RUN.finditer(shown))
+        shown = _LONG_RUN.sub(lambda match: "x".ljust(len(match[0])), shown)
+    opens_sentence = True
+    for token in pipeline(shown):
+        opens_sentence = opens_sentence or bool(token.is_sent_start)
+        if token.is_space:
+            opens_sentence = opens_sentence or bool(_BLANK_LINE.search(token.text))
+            continue
+        spans: Iterable[Span] = [(token.idx, token.idx + len(token))]
+        if token.idx in long_runs:
+            parts = _PART_OF_RUN.finditer(text, token.idx, long_runs[token.idx])
+            spans = (part.span() for part in parts)
+        for span in spans:
+            yield span, opens_sentence
+            opens_sentence = False
 
 
 def join_turns(id: str, turns: Sequence[tuple[str, Document]], **annotation: Any) -> Document:
@@ -104,21 +167,6 @@ def _joined_labels(turns: Sequence[Document]) -> dict[str, Columns | Attributes]
         "columns": {name: tuple(values) for name, values in columns.items()},
         "attributes": attributes,
     }
-
-
-def sentence_starts(words: Sequence[str]) -> list[int]:
-    """For words that come with no sentences: one ends at a run of closing punctuation."""
-    starts = []
-    ended, in_quotation = True, False
-    for index, word in enumerate(words):
-        closes = word in _CLOSING or (word == '"' and in_quotation)
-        in_quotation ^= word == '"'
-        is_stop = bool(word) and not word.strip(".!?")
-        if ended and not (index and (closes or is_stop)):
-            starts.append(index)
-            ended = False
-        ended = ended or is_stop
-    return starts
 
 
 def find_offsets(words: Sequence[str], text: str) -> tuple[Span, ...]:
