@@ -60,6 +60,8 @@ def _document(block: Block, where: str) -> Document:
     width = conll2012_rows.restore_empty_coreference(rows)
     clusters, types = _read_brackets(rows, width, where)
     column = conll2012_rows.word_column(rows, width)
+    if not clusters:
+        _refuse_misplaced_brackets(rows, range(column + 1, width - 1), where)
     columns: Columns = {}
     speakers = None
     if column == WORD_COLUMN:
@@ -80,6 +82,17 @@ def _document(block: Block, where: str) -> Document:
         columns=columns,
         attributes={"entity_type": types} if types else None,
     )
+
+
+def _refuse_misplaced_brackets(rows: Sequence[Row], places: range, where: str) -> None:
+    """A blank last column means that nothing corefers, unless another column has the brackets."""
+    for place in places:
+        marked = [row for row in rows if row.cells[place : place + 1] not in (["-"], ["_"], [])]
+        if marked and all(COREFERENCE.fullmatch(row.cells[place]) for row in marked):
+            raise InputError(
+                f"{where}, line {marked[0].line}: column {place + 1} has coreference brackets, "
+                "but they must be in the last column"
+            )
 
 
 def _has_conllu_columns(rows: Sequence[Row]) -> bool:

@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 FIELDS = "eid-etype-head-other"
 DECLARATION = re.compile(r"[\s\ufeff]*#\s*global\.entity\b", re.IGNORECASE)
 _MENTION = re.compile(r"[\t |](?:entity|coref_chains)=[^\t]*\s*$", re.IGNORECASE)
+_OTHER_NOTATION = re.compile(r"[\t|](cluster_?id|mentionspan|coref\w*)=[^\t]*$", re.IGNORECASE)
 _ATTRIBUTES = ("entity_type", "head")
 _COLUMNS = 10
 _NODE_ID = re.compile(r"(\d{1,9})(?:([.-])(\d{1,9}))?")
@@ -151,7 +152,13 @@ def _split(line: str) -> list[str]:
 
 
 def read_annotated(lines: Sequence[str], path: Path) -> Iterator[AnnotatedDocument]:
-    """Like `read`, for scoring and writing back. A file with no mentions has empty clusters."""
+    """Like `read`, for scoring. A file with no mentions has empty clusters."""
+    _check_notation(lines, path)
+    return parse(lines, path)
+
+
+def parse(lines: Sequence[str], path: Path) -> Iterator[AnnotatedDocument]:
+    """Each document with its nodes and their lines, whether or not anything in it corefers."""
     default_id = path.name.split(".")[0]
     fields = FIELDS.split("-")
     builder = _Builder(default_id)
@@ -190,7 +197,7 @@ def read(lines: Sequence[str], path: Path) -> Iterator[Document]:
     """Each document of the file at `path`. With no coreference layer, its `clusters` are None."""
     zeros = gapped = 0
     has_layer = has_coreference(lines)
-    for annotated in read_annotated(lines, path):
+    for annotated in parse(lines, path):
         mentions = [mention for entity in annotated.entities for mention in entity]
         zeros += sum(mention.span(annotated.parents) is None for mention in mentions)
         gapped += sum(len(mention.parts) > 1 for mention in mentions)
@@ -204,6 +211,17 @@ def read(lines: Sequence[str], path: Path) -> Iterator[Document]:
 def has_coreference(lines: Iterable[str]) -> bool:
     """Whether a file declares a coreference layer, or has a mention in a notation that we know."""
     return any(DECLARATION.match(line) or _MENTION.search(line) for line in lines)
+
+
+def _check_notation(lines: Sequence[str], path: Path) -> None:
+    """Refuses a file whose only coreference is in a notation that would read as no mentions."""
+    if not any(map(_MENTION.search, lines)):
+        for number, line in enumerate(lines, 1):
+            if match := _OTHER_NOTATION.search(line):
+                raise InputError(
+                    f"{path}, line {number}: coreference given as {match[1]}= is not read; "
+                    "convert it to CorefUD 1.0's Entity="
+                )
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:

@@ -1,18 +1,18 @@
-"""Finds a corpus's files, and tells their formats apart by content."""
+"""Finds a corpus's files, and hands each to the module for its format."""
 
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
 from coref_components.common import files
 from coref_components.common.errors import InputError
-from coref_components.common.files import read_text, split_lines, write_lines
 from coref_components.document import Document
-from coref_components.formats import conll2012, conll2012_rows, corefud, jsonlines
+from coref_components.formats import conll2012, corefud, jsonlines
+from coref_components.formats.annotation_tools import brat, label_studio, prodigy
+from coref_components.formats.detection import BRAT_FILE, detect_format, is_export
 
 logger = logging.getLogger(__name__)
 
@@ -20,69 +20,89 @@ _CORPUS_FILE = re.compile(
     r"(.*?)(\.conllu|\.conll|gold_conll|auto_conll|_conll|\.jsonl|\.jsonlines)(\.gz)?",
     re.IGNORECASE,
 )
+_KINDS = ".conll, *_conll, .conllu, .jsonl, brat, WebAnno or Label Studio"
 # Corpora ship the same documents in two forms; the richer form is read.
-_PREFERRED = {".conll": ".conllu", "auto_conll": "gold_conll"}
+_PREFERRED = {".conll": ".conllu", "auto_conll": "gold_conll", ".txt": ".ann"}
 _WRITERS = {".conll": conll2012, ".conllu": corefud, ".jsonl": jsonlines, ".jsonlines": jsonlines}
-_CONLLU_ROW = re.compile(r"\s*[\d.-]+(\t[^\t]*){9}\s*|\s*[\d.-]+( +\S+){9}\s*")
+_TOKENIZING_READERS = (jsonlines, brat, label_studio, prodigy)
 
 
-def read_documents(source: str | PathLike) -> Iterator[Document]:
-    """Reads a file, a folder or a glob of CoNLL-2012, CoNLL-U or jsonlines files."""
+def read_documents(source: str | PathLike, language: str = "en") -> Iterator[Document]:
+    """Yields a corpus's documents, in the order of its files' names.
+
+    Each file may be CoNLL-2012, CoNLL-U, jsonlines, or an export of brat, WebAnno, Label Studio
+    or Prodigy. A fault raises `InputError`, which names the file, the place and the cause.
+
+    Args:
+        source: A file, a folder or a glob.
+        language: spaCy's code for the tokenizer, where a file has raw text in place of words.
+    """
     for path, lines, reader in open_corpus(source):
-        yield from reader.read(lines, path)
+        yield from read_with(reader, lines, path, language)
+
+
+def write_documents(documents: Iterable[Document], path: str | PathLike) -> None:
+    """Writes one file. After a fault, a file that was there is as it was.
+
+    Args:
+        documents: What to write. A warning names the labels that the format has no place for.
+        path: Its extension picks the format: .conll, .conllu or .jsonl, each also with .gz.
+    """
+    path = Path(path)
+    writer = _WRITERS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+    if writer is None:
+        raise InputError(f"{path}: the name must end in .conll, .conllu or .jsonl")
+    files.write_lines(path, writer.write(documents))
 
 
 def open_corpus(source: str | PathLike) -> Iterator[tuple[Path, Sequence[str], ModuleType]]:
     """Each file, with its lines and the module that reads them."""
     for path in find_files(source):
-        lines = split_lines(read_text(path), str(path))
+        lines = files.split_lines(files.read_text(path), str(path))
         if not any(map(str.strip, lines)):
             logger.warning("%s is empty", path)
-        yield path, lines, detect_format(lines)
+        yield path, lines, detect_format(lines, path)
 
 
-def write_documents(documents: Iterable[Document], path: str | PathLike) -> None:
-    """Writes the format that the extension names: .conll, .conllu or .jsonl, also with .gz."""
-    path = Path(path)
-    writer = _WRITERS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
-    if writer is None:
-        raise InputError(f"{path}: the name must end in .conll, .conllu or .jsonl")
-    write_lines(path, writer.write(documents))
-
-
-def detect_format(lines: Sequence[str]) -> ModuleType:
-    for line in filter(None, (line.strip(" \t\ufeff") for line in lines)):
-        if line.startswith(("{", "[")) and not re.fullmatch(r"[{\[]\s+\S+", line):
-            return jsonlines
-        if conll2012_rows.BEGIN.match(line):
-            return conll2012
-        if re.match(r"#\s*(newdoc|global\.entity|sent_id)", line, re.IGNORECASE):
-            return corefud
-        if not line.startswith("#"):
-            break
-    rows = list(islice((line for line in lines if line.strip() and not line.startswith("#")), 5))
-    if any(row.startswith('{"') for row in rows):  # after a line that its reader will name
-        return jsonlines
-    matches = [bool(_CONLLU_ROW.fullmatch(row)) for row in rows]
-    if not matches:
-        return jsonlines if not any(map(str.strip, lines)) else corefud
-    return corefud if any(matches) else conll2012
+def read_with(
+    reader: ModuleType, lines: Sequence[str], path: Path, language: str
+) -> Iterator[Document]:
+    """The documents of one file from `open_corpus`, with raw text split as `language`."""
+    if reader in _TOKENIZING_READERS:
+        return reader.read(lines, path, language)
+    return reader.read(lines, path)
 
 
 def is_named_as_corpus(path: Path) -> bool:
-    return bool(_CORPUS_FILE.fullmatch(path.name))
+    """Whether the name alone shows that a file holds documents."""
+    return bool(_CORPUS_FILE.fullmatch(path.name) or BRAT_FILE.fullmatch(path.name))
+
+
+def is_corpus_file(path: Path) -> bool:
+    """Like `is_named_as_corpus`, but also looks into .tsv and .json files for a tool's export."""
+    return is_named_as_corpus(path) or is_export(path)
 
 
 def find_files(source: str | PathLike) -> list[Path]:
     """The corpus files of a file, folder or glob. Of two forms of a document, the richer."""
-    found = files.find_files(source, is_named_as_corpus, ".conll, *_conll, .conllu or .jsonl")
+    folder = Path(source).expanduser()
+    found = files.find_files(source, lambda inner: is_corpus_file(folder / inner), _KINDS)
+    plain = [path for path in found if _CORPUS_FILE.fullmatch(path.name)]
+    if folder.is_dir() and 0 < len(plain) < len(found):
+        # They are usually what the others were converted from.
+        message = (
+            "%s: passed over %d file(s) of annotation tools; name them with a glob to read them"
+        )
+        logger.warning(message, source, len(found) - len(plain))
+        found = plain
     return _without_twins(found, source)
 
 
 def _without_twins(paths: list[Path], source: str | PathLike) -> list[Path]:
     def split(path: Path) -> tuple[Path, str, str]:
-        match = _CORPUS_FILE.fullmatch(path.name)
-        return (path.parent, match[1], match[2].lower()) if match else (path, "", "")
+        if match := _CORPUS_FILE.fullmatch(path.name):
+            return path.parent, match[1], match[2].lower()
+        return path.parent, path.stem, path.suffix.lower()
 
     present = {split(path): path for path in paths}
     twins: set[Path] = set()

@@ -1,5 +1,6 @@
 """Other tools' jsonlines records, rewritten as ours. A record's keys say whose it is."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate, chain, groupby
@@ -14,6 +15,7 @@ from coref_components.text.tokenize import sentence_starts
 Record = dict[str, Any]
 
 _KEYS = ("text", "sentences", "tokens", "turns", "speakers", "clusters", "mentions", "doc_key")
+_CLUSTER_KEY = re.compile("clusters|coref")
 _SPECIAL_PIECES = ("[CLS]", "[SEP]", "<s>", "</s>")
 _NO_SPEAKER = ("[SPL]", "[PAD]")
 _WL_COREF_TAGS = {"pos": "xpos", "head": "head", "deprel": "deprel"}
@@ -27,6 +29,16 @@ def plain_keys(record: Record) -> Record:
         if value is not None and plain.setdefault(name, value) is not value and name in _KEYS:
             raise InputError(f'"{name}" is there twice, in different spellings')
     return plain
+
+
+def unread_cluster_keys(record: Record) -> list[str]:
+    """The keys that seem to hold coreference, such as `predicted_clusters`, and are not read."""
+    return [
+        key
+        for key, value in record.items()
+        if _CLUSTER_KEY.search(key) and key != "clusters" and isinstance(value, list | dict)
+        if any(value)
+    ]
 
 
 def in_sentences(record: Record) -> Record:

@@ -73,11 +73,16 @@ def to_document(
     if not annotated:
         # The keys stay, since they tell the layouts apart.
         record |= {key: [] for key in record if key.endswith("clusters")}
+    unread = foreign_jsonlines.unread_cluster_keys(record)
     record = foreign_jsonlines.in_sentences(record)
     if not annotated:
         record.pop("clusters", None)
     elif isinstance(record.get("clusters"), list):  # `[[]]` is a common placeholder
         record["clusters"] = [cluster for cluster in record["clusters"] if cluster != []]
+        if unread and not record["clusters"]:
+            raise InputError(
+                f'"clusters" is empty but "{unread[0]}" is not; rename that key or remove it'
+            )
     id = str(record.get("doc_key", unnamed))
     genre = record.get("genre", genre_of(id)) or None
     if "sentences" in record:

@@ -3,22 +3,24 @@
 import ast
 import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from coref_components.common.errors import InputError, located
-from coref_components.common.files import read_text, split_lines
+from coref_components.common.files import find_files, read_text, split_lines
 from coref_components.document import Document, Span
 from coref_components.formats.delimited import read_table
-from coref_components.text.lexicon import PRONOUN_GROUPS
+from coref_components.text.lexicon import HE, SHE, THEY
 from coref_components.text.tokenize import tokenize
 
 logger = logging.getLogger(__name__)
 
-_PRONOUNS = {"male": PRONOUN_GROUPS[2], "female": PRONOUN_GROUPS[3], "neutral": PRONOUN_GROUPS[6]}
+_PRONOUNS = {"male": HE, "female": SHE, "neutral": THEY}
 _GENDER = {word: gender for gender, words in _PRONOUNS.items() for word in words}
 _WINOBIAS_FILE = re.compile(r"(pro|anti)_stereotyped_(type[12])", re.IGNORECASE)
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
@@ -26,7 +28,11 @@ _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 @dataclass(frozen=True)
 class Question:
-    """Which of `candidates` does the word `pronoun` refer to?"""
+    """Which of `candidates` does the word `pronoun` refer to?
+
+    `truth` has an answer for each candidate, and `groups` name the parts of the set that the
+    question counts in. It is `repaired` if the file's index missed its word.
+    """
 
     document: Document
     pronoun: int
@@ -38,6 +44,8 @@ class Question:
 
 @dataclass
 class ProbeSet:
+    """A set's questions, and how many of its rows were `repaired` or `skipped` on the way."""
+
     name: str
     questions: list[Question] = field(default_factory=list)
     repaired: int = 0
@@ -48,16 +56,18 @@ class _Unanswerable(Exception):
     """A row whose word is nowhere in its text."""
 
 
+Choice = TypeVar("Choice")
 Rows = Iterator[tuple[str, Callable[[], Question]]]
 
 
 def read_probe(name: str, path: Path) -> ProbeSet:
-    """`path` is a file or a folder. Of GAP's and WinoBias's folders, the test files are read."""
+    """The set `name`, one of `PROBES`. Where `path` is a folder, its test files are read."""
     reader, pattern = _READERS[name]
-    files = [path]
+    files = find_files(
+        path, lambda file: fnmatch(file.name.lower(), pattern), pattern, logging.DEBUG
+    )
     if path.is_dir():
-        files = sorted(file for file in path.rglob("*") if re.fullmatch(pattern, file.name.lower()))
-        logger.info("%s: reading %s", path, ", ".join(file.name for file in files) or "nothing")
+        logger.info("%s: reading %s", path, ", ".join(file.name for file in files))
     probe = ProbeSet(name)
     for where, make_question in (row for file in files for row in reader(file)):
         try:
@@ -75,7 +85,7 @@ def read_probe(name: str, path: Path) -> ProbeSet:
     return probe
 
 
-def _choice(row: dict[str, str], column: str, choices: dict) -> object:
+def _choice(row: dict[str, str], column: str, choices: Mapping[str, Choice]) -> Choice:
     value = row[column].strip().lower()
     if value not in choices:
         raise InputError(f"{column} is {row[column]!r:.40}, not one of {', '.join(choices)}")
@@ -112,8 +122,8 @@ def _gap(path: Path) -> Rows:
                 found = re.finditer(rf"(?<!\w){re.escape(word)}(?!\w)", row["text"])
                 offset, repaired = _nearest([match.start() for match in found], offset, word), True
             spans.append(_words_at(document, offset, offset + len(word)))
-        truth = tuple(bool(_choice(row, f"{name} coref", _TRUTH)) for name in "ab")
-        gender = str(_choice(row, "pronoun", _GENDER))
+        truth = tuple(_choice(row, f"{name} coref", _TRUTH) for name in "ab")
+        gender = _choice(row, "pronoun", _GENDER)
         return Question(document, spans[0][0], tuple(spans[1:]), truth, (gender,), repaired)
 
     columns = ["id", "text", "pronoun", "pronoun offset"]
@@ -207,7 +217,7 @@ def _bug(path: Path) -> Rows:
         if stereotype is None:
             raise InputError(f"stereotype is {row['stereotype']!r}, not 1, 0 or -1")
         document, noun = Document.from_sentences(where, [words]), (places[1], places[1])
-        return Question(document, places[0], (noun,), (True,), (str(gender), stereotype), repaired)
+        return Question(document, places[0], (noun,), (True,), (gender, stereotype), repaired)
 
     columns = ["sentence text", "predicted gender", "stereotype", "g", "profession"]
     columns += ["g first index", "profession first index"]
@@ -222,9 +232,9 @@ def _token_list(cell: str) -> list[str]:
 
 
 _READERS = {
-    "gap": (_gap, r"gap-test\.tsv"),
-    "winogender": (_winogender, r"all_sentences\.tsv"),
-    "winobias": (_winobias, r"(pro|anti)_stereotyped_type[12]\.txt\.test"),
-    "bug": (_bug, r"gold_bug\.csv"),
+    "gap": (_gap, "gap-test.tsv"),
+    "winogender": (_winogender, "all_sentences.tsv"),
+    "winobias": (_winobias, "*_stereotyped_type[12].txt.test"),
+    "bug": (_bug, "gold_bug.csv"),
 }
 PROBES = tuple(_READERS)

@@ -58,7 +58,7 @@ def _into_corefud(
     """Mentions get their heads from the file's own trees, where it has them."""
     lines, ends = split_lines(text), _line_ends(text)
     annotation: dict[int, str] = {}
-    for old, document in zip(corefud.read_annotated(lines, path), predicted, strict=False):
+    for old, document in zip(corefud.parse(lines, path), predicted, strict=False):
         numbers = list(islice(entity_numbers, len(document.clusters or ())))
         brackets = brackets_by_word(document, "e", min(numbers, default=0), _Heads(old).field)
         annotation |= {old.lines[Node(word)]: "".join(marks) for word, marks in brackets.items()}

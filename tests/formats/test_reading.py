@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from coref_components import InputError, read_documents, write_documents
+from coref_components.formats import corefud
 from tests.support import DATA, FIXTURES, TINY, cases, needs_shared
 
 SAMPLES = [FIXTURES / "harbour.v4_gold_conll", FIXTURES / "letter.conllu", TINY]
@@ -105,6 +106,13 @@ def test_a_treebank_with_no_coreference_layer_is_unannotated(tmp_path):
     assert next(read_documents(tmp_path / "out.conllu")).clusters is None
 
 
+def test_an_unknown_notation_is_not_scored_as_an_empty_response():
+    (empty,) = corefud.read_annotated([ROW.format(1, "x", 0, "_").strip()], Path("a"))
+    assert empty.document.clusters == ()
+    with pytest.raises(InputError, match="a, line 1: coreference given as ClusterId="):
+        corefud.read_annotated([ROW.format(1, "x", 0, "ClusterId=c1").strip()], Path("a"))
+
+
 def test_an_id_cannot_steer_the_terminal(tmp_path, caplog):
     with pytest.raises(InputError, match=r"document d\\x1b\[2J, line 2"):
         read(tmp_path, "#begin document d\x1b[2J\na 7)\n")
@@ -123,6 +131,7 @@ def test_a_dash_before_an_empty_last_column_is_a_word(tmp_path):
 SAVED_AS = {
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
+    "UTF-32": lambda text: text.encode("utf-32"),
     "Windows-1252": lambda text: text.encode("cp1252"),
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
@@ -151,6 +160,11 @@ FAULTS = [
     (BEGIN + "d 0 0 a -\nd 0 1 b\nd 0 2 c -\n", "line 3: this row has 4 columns"),
     (BEGIN + "a -\nb 12\n", "line 3: the last column is '12'"),
     (BEGIN + "a -\n#end document\nb -\n", "line 4: this row is outside any document"),
+    (BEGIN + "d 0 0 a - -\nd 0 1 b (1) -\n", "line 3: column 5 has coreference brackets"),
+    (
+        '{"sentences": [["a"]], "clusters": [[]], "predicted_clusters": [[[0, 0]]]}',
+        'line 1: "clusters" is empty but "predicted_clusters" is not',
+    ),
     ("# newdoc\n1\tx\t_\n", "line 2: a CoNLL-U row has 10 columns"),
     (f"{WORD}coref_chains=first-id0\n", "line 1: coref_chains=first-id0 is not a list"),
     (f"{WORD}Entity=(e1\n", "cluster e1 is opened on line 1"),
@@ -171,7 +185,8 @@ FAULTS = [
     ('{"sentences": [["a", "b"]], "clusters": [[0, 1]]}', r"line 1: .*expected a \[start, end\]"),
     ('{"sentences": [["a"]], "subtoken_map": [0, 1]}', "line 1: .*has 2 entries, where 1"),
     ('{"text": "Orla ran", "clusters": [[[0, 3]]]}', "line 1: .*word boundaries"),
-    ("é\n".encode() + b"\xff\n", "line 2: bytes that are not valid text"),
+    (b"a\x81\x8d\xff\n", "bytes that are not valid text"),
+    ("a -".encode("utf-16-le"), "no byte-order mark"),
     (gzip.compress(b"x" * 99, mtime=0)[:-9], "gzip data is damaged"),
 ]
 
@@ -277,8 +292,6 @@ def test_corpus_counts(corpus, expected):
 
 @needs_shared
 def test_czech_mentions_with_zeros_and_gaps():
-    from coref_components.formats import corefud
-
     entities = [
         entity
         for path in (DATA / "corefud-sample").glob("*.conllu")

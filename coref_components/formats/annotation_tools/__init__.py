@@ -1,0 +1,1 @@
+"""Readers for what annotation tools export: marked spans, and the links between them."""

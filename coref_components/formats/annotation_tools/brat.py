@@ -1,0 +1,64 @@
+"""brat's standoff format: NAME.ann, beside the text in NAME.txt."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from coref_components.common.errors import InputError, located
+from coref_components.common.files import read_text
+from coref_components.document import Document
+from coref_components.formats.annotation_tools import standoff
+from coref_components.formats.annotation_tools.links import Export, Link
+from coref_components.formats.annotation_tools.standoff import Mark
+from coref_components.text.tokenize import tokenize
+
+_RANGE = r"\d{1,12} +\d{1,12}"
+_TEXT_BOUND = re.compile(rf"(T\S*)\s+(\S+) +({_RANGE}(?:;{_RANGE})*)(?:\s(.*))?")
+_RELATION = re.compile(r"R\S*\s+(\S+) +[^\s:]+:(\S+) +[^\s:]+:(\S+)")
+_EQUIVALENCE = re.compile(r"\*\s+(\S+)((?: +\S+)+)")
+_EVENT = re.compile(r"(E\S*)\s+[^\s:]+:(\S+).*")
+_OTHER = re.compile(r"[AMN]\d.*|#.*")  # attributes, normalizations and notes
+
+
+def read(lines: Sequence[str], path: Path, language: str = "en") -> Iterator[Document]:
+    """The one document of the .ann file at `path`. `language` is spaCy's code for its text."""
+    export = Export(path)
+    marks, links = _parse(lines, path)
+    if marks or links:
+        name = path.name[: path.name.lower().rindex(".ann")]
+        text_path = path.with_name(f"{name}.txt")
+        if not text_path.exists():
+            raise InputError(f"{path}: its text, {text_path.name}, must be beside it")
+        with located(str(path)):
+            document = tokenize(name, read_text(text_path), language)
+            document = standoff.annotate(document, marks, links, export)
+        export.finish()
+        yield document
+    else:
+        export.note("left out {} document that has no annotation")
+        export.finish()
+
+
+def _parse(lines: Sequence[str], path: Path) -> tuple[list[Mark], list[Link]]:
+    marks: dict[str, Mark] = {}
+    links: list[tuple[str, list[str]]] = []
+    triggers: dict[str, str] = {}  # a link to an event is one to the words that trigger it
+    for number, line in enumerate(lines, 1):
+        content = line.strip(" \t\ufeff")
+        if match := _TEXT_BOUND.fullmatch(content):
+            if match[1] in marks:
+                raise InputError(f"{path}, line {number}: there is already a span {match[1]}")
+            parts = (part.split() for part in match[3].split(";"))
+            ranges = tuple((int(start), int(stop)) for start, stop in parts)
+            marks[match[1]] = Mark(match[1], ranges, match[4], match[2])
+        elif match := _RELATION.fullmatch(content):
+            links.append((match[1], [match[2], match[3]]))
+        elif match := _EQUIVALENCE.fullmatch(content):
+            links.append((match[1], match[2].split()))
+        elif match := _EVENT.fullmatch(content):
+            triggers[match[1]] = match[2]
+        elif content and not _OTHER.fullmatch(content):
+            raise InputError(f"{path}, line {number}: {content!r:.60} is no brat annotation")
+    return list(marks.values()), [
+        Link(tuple(triggers.get(end, end) for end in ends), label) for label, ends in links
+    ]
