@@ -13,7 +13,7 @@ from typing import IO
 from coref_components.common.errors import InputError
 from coref_components.common.files import find_files
 from coref_components.common.paths import find_archive
-from coref_components.formats.corpus import is_named_as_corpus
+from coref_components.formats.corpus import export_files, is_named_as_corpus
 
 Name = str | Path
 
@@ -101,6 +101,8 @@ def _corpus_files(sources: list[Path], is_read: Callable[[Path], bool]) -> Itera
     for source in sources:
         with suppress(InputError):  # the command's own reader says what is missing
             yield from find_files(source, is_read, "input", logging.DEBUG)
+        with suppress(InputError):
+            yield from export_files(source)
 
 
 def _model_files(names: Sequence[Name | None]) -> Iterator[Path]:

@@ -18,7 +18,7 @@ from coref_components.commands.guard import Files
 from coref_components.common.files import read_stream, read_text, split_lines, write_text
 from coref_components.common.startup import without_collection
 from coref_components.document import Document
-from coref_components.formats import conll2012, corefud, corpus, jsonlines, write_back
+from coref_components.formats import conll2012, corefud, corpus, write_back
 from coref_components.formats.brackets import without_crossing
 from coref_components.text.tokenize import tokenize
 
@@ -75,13 +75,12 @@ def _read(name: str, language: str) -> Iterator[_Source]:
     if name == "-":
         text = read_stream(sys.stdin.buffer, "standard input")
         yield _Source(path, text, None, [tokenize("stdin", text, language)])
-    elif path.is_dir() or corpus.is_named_as_corpus(path):
+    elif path.is_dir() or corpus.is_corpus_file(path):
         for file in corpus.find_files(path):
             text = read_text(file)
             lines = split_lines(text, str(file))
-            reader = corpus.detect_format(lines)
-            options = {"language": language} if reader is jsonlines else {}
-            yield _Source(file, text, reader, list(reader.read(lines, file, **options)))
+            reader = corpus.detect_format(lines, file)
+            yield _Source(file, text, reader, list(corpus.read_with(reader, lines, file, language)))
     else:
         text = read_text(path)
         yield _Source(path, text, None, [tokenize(name, text, language)])

@@ -83,6 +83,15 @@ def is_corpus_file(path: Path) -> bool:
     return is_named_as_corpus(path) or is_export(path)
 
 
+def export_files(source: str | PathLike) -> Iterator[Path]:
+    """The files of annotation tools that `source` is read from, though no name shows it."""
+    for path in files.find_files(source, lambda _: True, _KINDS):
+        if BRAT_FILE.fullmatch(path.name):
+            yield brat.text_path(path)
+        elif is_export(path):
+            yield path
+
+
 def find_files(source: str | PathLike) -> list[Path]:
     """The corpus files of a file, folder or glob. Of two forms of a document, the richer."""
     folder = Path(source).expanduser()

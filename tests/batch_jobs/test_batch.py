@@ -54,7 +54,7 @@ def test_records_keep_their_order_and_fields_across_formats(batch, tmp_path):
 
 def test_bad_records_are_set_aside_and_the_status_says_so(batch, tmp_path):
     good = json.dumps({"id": 1, "body": "Orla \ud800"}).encode()
-    (tmp_path / "a.jsonl").write_bytes(b'{"id": 0\n\n{"body": 5}\n"\xc3\xa9\xff"\n' + good)
+    (tmp_path / "a.jsonl").write_bytes(b'{"id": 0\n\n{"body": 5}\n"\x81\xff"\n' + good)
     (tmp_path / "b.jsonl").write_bytes(
         gzip.compress(good + b"\n" + os.urandom(99).hex().encode())[:-20]
     )

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coref_components import InputError, read_documents
+from coref_components.commands import guard
 from tests.formats.test_reading import read
 from tests.support import FIXTURES
 
@@ -51,6 +52,12 @@ def test_a_folder_of_exports_is_a_corpus(tmp_path):
         shutil.copy(TOOLS / name, tmp_path)
     (tmp_path / "notes.tsv").write_text("who\twhen\n")
     assert [document.id for document in read_documents(tmp_path)] == ["chains", "task-7", "yard"]
+
+
+@pytest.mark.parametrize("name", ["yard.txt", "label_studio.json", "chains.tsv"])
+def test_no_command_writes_over_an_export(name):
+    with pytest.raises(InputError, match="input"):
+        guard.check(guard.Files(reads=[TOOLS], writes=[TOOLS / name]))
 
 
 def test_spans_with_stray_spaces_or_half_words_snap_and_are_counted(tmp_path, caplog):

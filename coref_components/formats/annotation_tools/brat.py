@@ -25,18 +25,22 @@ def read(lines: Sequence[str], path: Path, language: str = "en") -> Iterator[Doc
     export = Export(path)
     marks, links = _parse(lines, path)
     if marks or links:
-        name = path.name[: path.name.lower().rindex(".ann")]
-        text_path = path.with_name(f"{name}.txt")
-        if not text_path.exists():
-            raise InputError(f"{path}: its text, {text_path.name}, must be beside it")
+        source = text_path(path)
+        if not source.exists():
+            raise InputError(f"{path}: its text, {source.name}, must be beside it")
         with located(str(path)):
-            document = tokenize(name, read_text(text_path), language)
+            document = tokenize(source.stem, read_text(source), language)
             document = standoff.annotate(document, marks, links, export)
         export.finish()
         yield document
     else:
         export.note("left out {} document that has no annotation")
         export.finish()
+
+
+def text_path(path: Path) -> Path:
+    """Where the text of the .ann file at `path` is."""
+    return path.with_name(f"{path.name[: path.name.lower().rindex('.ann')]}.txt")
 
 
 def _parse(lines: Sequence[str], path: Path) -> tuple[list[Mark], list[Link]]:
