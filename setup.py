@@ -21,7 +21,7 @@ setup(
         TEMPLATES: "training_config",
     },
     package_data={
-        "": ["py.typed", "*.html", "*.sha256", "default_model.tar.gz"],
+        "": ["py.typed", "*.html", "*.sha256", "shipped_models/*.tar.gz"],
         **dict.fromkeys(TEMPLATE_PACKAGES, ["*.jsonnet", "*.libsonnet", "*.jsonl", "*.md"]),
     },
 )

@@ -1,6 +1,6 @@
-"""Makes a finished run of default.jsonnet the package's default model.
+"""Makes a finished run of training_config/NAME.jsonnet the shipped model NAME.
 
-python build_support/package_model.py runs/default
+python build_support/package_model.py runs/default [NAME]
 """
 
 import io
@@ -12,7 +12,7 @@ from typing import Any
 
 from coref_components.archives.configs import read_config
 from coref_components.common.files import replacing
-from coref_components.common.paths import DEFAULT_MODEL, TEMPLATES
+from coref_components.common.paths import SHIPPED_MODELS, TEMPLATES
 
 MAX_BYTES = 45_000_000
 # The shipped config names the data as the model card does, wherever it was on the day.
@@ -34,11 +34,11 @@ def _recipe(config: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def package(run: Path) -> None:
-    """Packs the run folder as the default model, if it follows the recipe and is small enough."""
-    config = read_config(str(TEMPLATES / "default.jsonnet"), "", **PATHS).as_dict(quiet=True)
+def package(run: Path, name: str = "default") -> None:
+    """Packs the run folder as the model `name`, if it follows its recipe and is small enough."""
+    config = read_config(str(TEMPLATES / f"{name}.jsonnet"), "", **PATHS).as_dict(quiet=True)
     if _recipe(json.loads((run / "config.json").read_text())) != _recipe(config):
-        raise SystemExit(f"{run} was not trained with default.jsonnet as it is now")
+        raise SystemExit(f"{run} was not trained with {name}.jsonnet as it is now")
     members = {
         "config.json": json.dumps(config, indent=2).encode(),
         "meta.json": (run / "meta.json").read_bytes(),
@@ -49,15 +49,15 @@ def package(run: Path) -> None:
         members |= {f"{folder}/{file.name}": file.read_bytes() for file in files}
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:gz") as tar:
-        for name, data in members.items():
-            member = tarfile.TarInfo(name)
+        for path, data in members.items():
+            member = tarfile.TarInfo(path)
             member.size = len(data)
             tar.addfile(member, io.BytesIO(data))
     if packed.tell() > MAX_BYTES:
         raise SystemExit(f"the archive has {packed.tell():,} bytes, over {MAX_BYTES:,}")
-    with replacing(DEFAULT_MODEL) as scratch:
+    with replacing(SHIPPED_MODELS / f"{name}.tar.gz") as scratch:
         scratch.write_bytes(packed.getvalue())
 
 
 if __name__ == "__main__":
-    package(Path(sys.argv[1]))
+    package(Path(sys.argv[1]), *sys.argv[2:])

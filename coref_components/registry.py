@@ -18,7 +18,7 @@ from coref_components.modules.scorers import AntecedentScorer
 from coref_components.predictor import CorefPredictor
 from coref_components.structures import Mentions, Pairs, Ranking, Tokens
 
-# AllenNLP's own commands then take `default` for an archive too.
+# AllenNLP's own commands then take a shipped model's name for an archive too.
 _compat.PATH_RESOLVERS.append(find_archive)
 
 __all__ = [

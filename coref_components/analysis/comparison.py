@@ -9,7 +9,7 @@ import torch
 
 from coref_components.analysis.significance import compare_counts, mean_and_deviation
 from coref_components.common.errors import InputError, located
-from coref_components.common.paths import find_archive
+from coref_components.common.paths import find_archive, model_choices
 from coref_components.document import Cluster, Document
 from coref_components.formats import read_documents
 from coref_components.metrics.corpus_scores import align, clusters_of, count_clusters
@@ -54,7 +54,7 @@ def find_runs(name: str) -> list[str]:
         exists = os.path.exists(find_archive(part))
         found = [part] if exists else sorted(glob.glob(os.path.expanduser(part)))
         if not found:
-            raise InputError(f"{part}: no such prediction file or archive")
+            raise InputError(f"{part} is neither a file of predictions nor {model_choices()}")
         runs += found
     return runs
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import torch
 from allennlp import _compat
-from allennlp.common.file_utils import cached_path
 from allennlp.data import DatasetReader
 from allennlp.models import Model
 from allennlp.models.archival import extracted_archive, load_archive
 
 from coref_components.common.devices import choose_device
 from coref_components.common.errors import InputError, located
+from coref_components.common.paths import existing_archive
 from coref_components.registry import CorefModel, CorefPredictor, CorefReader
 from coref_components.storage import pretrained
 
@@ -29,12 +29,12 @@ def load_predictor(
     """The predictor of a trained model, ready to run.
 
     Args:
-        archive: `default`, a model archive or a run folder.
+        archive: A shipped model's name, a model archive or a run folder.
         cuda_device: Where the model goes: a device, a GPU's number, or -1 for the CPU.
         overrides: Changes to the archive's config, as JSON or a dict with dotted keys.
     """
     device = choose_device(cuda_device)
-    path = cached_path(archive)
+    path = existing_archive(archive)
     with (
         located(archive),
         nullcontext(path) if Path(path).is_dir() else extracted_archive(path) as folder,
@@ -50,9 +50,9 @@ def read_archived_config(archive: str) -> dict[str, Any]:
     It refuses AllenNLP's own models and readers, which open whatever files a config names.
 
     Args:
-        archive: `default`, a model archive or a run folder.
+        archive: A shipped model's name, a model archive or a run folder.
     """
-    with pretrained.archive_member(archive, "config.json") as path:
+    with pretrained.archive_member(existing_archive(archive), "config.json") as path:
         config = _compat.archived_params(str(path), "").as_dict(quiet=True)
     config.setdefault("validation_dataset_reader", config.get("dataset_reader"))
     for key, (base, ours) in _KINDS.items():

@@ -1,5 +1,6 @@
 """Turns whatever names a model into an archive or a folder that AllenNLP loads."""
 
+import os
 import re
 import shutil
 import tempfile
@@ -11,7 +12,7 @@ from allennlp.models.archival import archive_model, get_weights_path
 
 from coref_components.common.errors import InputError
 from coref_components.common.files import replacing
-from coref_components.common.paths import find_archive
+from coref_components.common.paths import find_archive, model_choices
 from coref_components.storage import pretrained
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -19,25 +20,31 @@ _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 @contextmanager
 def loadable(name: str) -> Iterator[str]:
-    """`name` is `default`, an archive, a run folder, or a fastcoref folder or hub name."""
-    path = Path(find_archive(name)).expanduser()
-    if path.is_file() or pretrained.is_archive(str(path)):
-        yield str(path)
+    """Yields the path of an archive or a run folder, which lasts as long as the block.
+
+    Args:
+        name: A shipped model, an archive, a run folder, or a fastcoref folder or hub name.
+    """
+    # It stays a string: as a Path, a hub name would gain a backslash on Windows.
+    source = os.path.expanduser(find_archive(name))
+    path = Path(source)
+    if path.is_file() or pretrained.is_archive(source):
+        yield source
         return
     on_hub = _HUB_NAME.fullmatch(name) and not path.parent.exists() and not name.endswith(".gz")
     if not on_hub and not (path / "config.json").is_file():
         raise InputError(
-            f"{name} is no model: give `default`, an archive, a run folder, or a fastcoref folder "
-            "or hub name"
+            f"{name} is no model: give {model_choices()}, or a fastcoref folder or hub name"
         )
     from coref_components.importers import base, fastcoref
 
     with tempfile.TemporaryDirectory() as folder:
-        base.write_folder(fastcoref.convert(str(path)), Path(folder))
+        base.write_folder(fastcoref.convert(source), Path(folder))
         yield folder
 
 
 def copy_archive(name: str, target: Path) -> None:
+    """Writes the model that `name` names, as `loadable` takes it, to the archive `target`."""
     with loadable(name) as source:
         if target.exists() and target.samefile(source):
             return

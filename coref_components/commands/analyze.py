@@ -5,13 +5,14 @@ import argparse
 from coref_components.commands import shared
 from coref_components.commands.guard import Files
 from coref_components.common.errors import InputError
+from coref_components.common.paths import model_choices
 from coref_components.formats import read_documents
 from coref_components.reports.scores import analysis_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the model, the data and what to count."""
-    parser.add_argument("archive", metavar="ARCHIVE", help="a model archive or a run folder")
+    parser.add_argument("archive", metavar="ARCHIVE", help=model_choices())
     parser.add_argument("data", metavar="DATA", help="a file, folder or glob, in any format")
     parser.add_argument(
         "--router",

@@ -19,6 +19,7 @@ from coref_components.batch_jobs.worker import Output, Settings, Worker
 from coref_components.commands import shared
 from coref_components.commands.guard import Files
 from coref_components.common.errors import InputError
+from coref_components.common.paths import find_archive
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ _LOG_SECONDS = 60
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the model, the input, the output folder and where to run."""
-    parser.add_argument("model", metavar="MODEL", help="default, an archive or a run folder")
+    parser.add_argument("model", metavar="MODEL", help=shared.ANY_MODEL)
     parser.add_argument("input", metavar="INPUT", help="a file, a folder or a quoted glob")
     parser.add_argument("folder", metavar="OUT_DIR", type=Path)
     parser.add_argument("--shard-size", type=shared.positive_integer, default=1000, help="records")
@@ -53,7 +54,9 @@ def run(args: argparse.Namespace) -> None:
     if args.workers and not args.ray:
         raise InputError("--workers goes with --ray; try --ray local")
     inputs = find_inputs(args.input)
-    model = str(Path(args.model).resolve()) if Path(args.model).exists() else args.model
+    # A path is made absolute for Ray's workers. Each finds a shipped model in its own package.
+    is_path = find_archive(args.model) == args.model and Path(args.model).exists()
+    model = str(Path(args.model).resolve()) if is_path else args.model
     settings = Settings(
         model, args.language, args.overrides, args.threshold, args.text_field, args.resolved_text
     )

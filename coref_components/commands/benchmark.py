@@ -6,8 +6,9 @@ from typing import Any
 
 from coref_components.commands import shared
 from coref_components.commands.guard import Files
+from coref_components.common.errors import InputError
 from coref_components.common.files import read_text
-from coref_components.common.paths import SAMPLE
+from coref_components.common.paths import SAMPLE, find_archive, model_choices
 from coref_components.formats import read_documents
 from coref_components.reports.elements import Report, Section, Table
 from coref_components.text.tokenize import tokenize
@@ -42,6 +43,8 @@ def files(args: argparse.Namespace) -> Files:
 
 def run(args: argparse.Namespace) -> None:
     """Builds or loads the model, times it, and prints the figures."""
+    if not Path(find_archive(args.source)).expanduser().exists():
+        raise InputError(f"{args.source} is neither a training config nor {model_choices()}")
     shared.flush_denormals()
     import torch
 

@@ -10,6 +10,7 @@ from coref_components.commands import shared
 from coref_components.commands.guard import Files
 from coref_components.common.errors import InputError
 from coref_components.common.files import replacing
+from coref_components.common.paths import existing_archive
 
 # For each option that names outputs: the `--auto-names` that applies to it, and its suffix.
 _OUTPUTS = {"output_file": ("METRICS", ".outputs"), "predictions_output_file": ("PREDS", ".preds")}
@@ -35,6 +36,7 @@ def run(args: argparse.Namespace) -> None:
     from coref_components.common.devices import for_allennlp
 
     args.cuda_device = for_allennlp(shared.device(args))
+    args.archive_file = existing_archive(args.archive_file)
     with tempfile.TemporaryDirectory() as folder:
         targets = {}
         for option in _OUTPUTS:

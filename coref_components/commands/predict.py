@@ -9,6 +9,7 @@ from pathlib import Path
 from coref_components.commands import shared
 from coref_components.commands.guard import Files
 from coref_components.common.files import replacing
+from coref_components.common.paths import existing_archive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +39,7 @@ def run(args: argparse.Namespace) -> None:
     from coref_components.common.devices import for_allennlp
 
     args.cuda_device = for_allennlp(shared.device(args))
+    args.archive_file = existing_archive(args.archive_file)
     if not args.output_file:
         args.func(args)
         return

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from coref_components.commands import shared
 from coref_components.commands.guard import Files
+from coref_components.common.paths import model_choices
 from coref_components.formats.probes import PROBES, read_probe
 from coref_components.reports.scores import probe_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the model, the probe set and its files."""
-    parser.add_argument("archive", metavar="ARCHIVE", help="a model archive or a run folder")
+    parser.add_argument("archive", metavar="ARCHIVE", help=model_choices())
     parser.add_argument("probe", choices=PROBES)
     parser.add_argument("path", metavar="PATH", type=Path, help="the authors' file or folder")
     shared.add_overrides(parser)

@@ -35,9 +35,7 @@ class _Source(NamedTuple):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the texts, the model and the output."""
     parser.add_argument("files", metavar="FILE", nargs="*", help="none, or -, is standard input")
-    parser.add_argument(
-        "--model", default="default", help="an archive, a run folder, or a fastcoref name"
-    )
+    parser.add_argument("--model", default="default", help=shared.ANY_MODEL)
     parser.add_argument(
         "--format", choices=["text", "json", "conll", "conllu", "html"], default="text"
     )

@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 from coref_components.common.errors import InputError
 from coref_components.common.files import write_lines
+from coref_components.common.paths import model_choices
 from coref_components.reports import plain
 from coref_components.reports.elements import Report
 
 if TYPE_CHECKING:
     import torch
+
+# The help for a model, in the commands that open it through `load`.
+ANY_MODEL = f"{model_choices()}, or a fastcoref folder or hub name"
 
 
 def flush_denormals() -> None:

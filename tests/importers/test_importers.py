@@ -5,6 +5,7 @@ checks/fastcoref_parity.py compares with fastcoref's own code.
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
@@ -13,7 +14,9 @@ from torch.nn import functional as F
 from transformers import AutoModel
 
 import coref_components
+from coref_components.archives import sources
 from coref_components.archives.opening import load_predictor
+from coref_components.importers import fastcoref
 from tests.reference.model import bucket, lingmess_category
 from tests.support import CONFIGS, TINY, batch_of, dense, random_document
 
@@ -283,3 +286,18 @@ def test_load_takes_a_fastcoref_folder(encoder, allennlp, tmp_path):
         for source in (folder, tmp_path / "out.tar.gz")
     )
     assert direct.clusters and direct == imported
+
+
+def test_a_hub_name_keeps_its_slash_on_windows(encoder, tmp_path, monkeypatch):
+    class Backslashed(type(Path())):
+        def __str__(self):
+            return super().__str__().replace("/", "\\")
+
+        def __fspath__(self):
+            return super().__str__()
+
+    hub = {"them/coref": fastcoref_folder(encoder, tmp_path / "a", fastcoref_state(encoder, False))}
+    monkeypatch.setattr(fastcoref, "snapshot_download", lambda name, **_: hub[name])
+    monkeypatch.setattr(sources, "Path", lambda name: (Backslashed if name in hub else Path)(name))
+    with sources.loadable("them/coref") as folder:
+        assert Path(folder, "best.th").is_file()
