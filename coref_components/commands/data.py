@@ -6,8 +6,7 @@ from pathlib import Path
 
 from coref_components.commands.guard import Files
 from coref_components.common.files import write_lines
-from coref_components.downloads.catalogue import DATA_SETS
-from coref_components.downloads.download import GITHUB, download
+from coref_components.downloads.catalogue import DATA_SETS, GITHUB
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +25,8 @@ def files(args: argparse.Namespace) -> Files:
 
 def run(args: argparse.Namespace) -> None:
     """Prints the credit and the licence, and fetches the files that are missing."""
+    from coref_components.downloads.download import download
+
     data = DATA_SETS[args.name]
     repositories = {"/".join(folder.split("/")[:3]) for folder in data.folders.values()}
     sources = [

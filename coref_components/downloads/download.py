@@ -1,64 +1,81 @@
 """Fetches files, and keeps only those whose hash is right."""
 
-import hashlib
-import time
+import logging
 from collections.abc import Sequence
-from http.client import HTTPException
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from urllib.error import HTTPError
 from urllib.parse import quote
-from urllib.request import urlopen
 
+import pooch
+import requests
+from requests.adapters import HTTPAdapter
 from tqdm import tqdm
+from urllib3 import Retry
 
 from coref_components.common.errors import InputError
-from coref_components.common.files import replacing
-from coref_components.downloads.catalogue import File
+from coref_components.downloads.catalogue import GITHUB, File
 
-GITHUB = "https://raw.githubusercontent.com"
-_PAUSES = (0.5, 2.0)  # seconds before each further attempt
+# For a request that is refused. It waits as long as Retry-After says, up to ten minutes, and
+# without that header twice as long each time: about two minutes in all.
+_RETRY = Retry(
+    total=7,
+    connect=2,
+    backoff_factor=1,
+    status_forcelist=(429, 500, 502, 503, 504),
+    retry_after_max=600,
+)
+_REPEATS = 2  # of a file that breaks off
 _TIMEOUT = 30
-_MAX_BYTES = 64 << 20  # far above any listed file
+_CHUNK_BYTES, _MAX_CHUNKS = 1 << 20, 64  # far above any listed file
+
+
+class _Refused(Exception):
+    """The server has had all its chances, so pooch must not ask it again."""
 
 
 def download(files: Sequence[File], folder: Path, server: str = GITHUB) -> int:
-    """Returns how many files it fetched. Those already there are checked, and never replaced."""
+    """Fetches the `files` that `folder` lacks, and returns how many those were.
+
+    Those already there are checked, and never replaced. `server` is GitHub, or a mirror of it.
+    """
     if not server.startswith(("https://", "http://")):
         raise InputError(f"{server} is no http or https address")
-    try:
-        missing = [file for file in files if not _is_there(file, folder)]
-        for file in tqdm(missing, unit="file", leave=False):
-            url = f"{server.rstrip('/')}/{quote(file.remote)}"
-            data = _fetch(url)
-            if hashlib.sha256(data).hexdigest() != file.sha256:
-                raise InputError(f"{url}: the SHA-256 is not the expected one, so it was not kept")
-            with replacing(folder / file.local) as scratch:
-                scratch.write_bytes(data)
-    except OSError as error:
-        raise InputError(f"{error.filename or folder}: {error.strerror}") from None
+    missing = [file for file in files if not _is_there(file, folder)]
+    urls = {file.local: f"{server.rstrip('/')}/{quote(file.remote)}" for file in missing}
+    hashes = {file.local: file.sha256 for file in missing}
+    store = pooch.Pooch(folder, "", hashes, urls, _REPEATS, allow_updates=False)
+    pooch.get_logger().setLevel(logging.WARNING)
+    with requests.Session() as session:
+        session.mount(server, HTTPAdapter(max_retries=_RETRY))
+        for name, url in tqdm(urls.items(), unit="file", disable=None, leave=False):
+            try:
+                store.fetch(name, downloader=partial(_save, session))
+            except (_Refused, requests.RequestException) as error:
+                raise InputError(
+                    f"{url}: {error}. Finished files are kept; run the command again to go on"
+                ) from None
+            except ValueError:
+                raise InputError(
+                    f"{url}: the SHA-256 is not the expected one, so it was not kept"
+                ) from None
     return len(missing)
 
 
 def _is_there(file: File, folder: Path) -> bool:
     path = folder / file.local
-    if path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() != file.sha256:
+    if path.exists() and pooch.file_hash(str(path)) != file.sha256:
         raise InputError(f"{path} exists and differs from the published file; move it away")
     return path.exists()
 
 
-def _fetch(url: str) -> bytes:
-    pauses = list(_PAUSES)
-    while True:
-        try:
-            with urlopen(url, timeout=_TIMEOUT) as response:
-                data = response.read(_MAX_BYTES)
-                if response.length and len(data) < _MAX_BYTES:
-                    raise HTTPException("the connection closed early")
-                return data
-        except (OSError, HTTPException) as error:
-            lasting = isinstance(error, HTTPError) and error.code < 500 and error.code != 429
-            if lasting or not pauses:
-                raise InputError(
-                    f"{url}: {error}. Finished files are kept; run the command again to go on"
-                ) from None
-        time.sleep(pauses.pop(0))
+def _save(session: requests.Session, url: str, scratch: str, _: pooch.Pooch) -> None:
+    """A downloader for pooch, whose own takes no session and so cannot follow Retry-After."""
+    try:
+        response = session.get(url, stream=True, timeout=_TIMEOUT)
+        response.raise_for_status()
+    except requests.RequestException as error:
+        raise _Refused(error) from None
+    Path(scratch).unlink()  # pooch made it readable by its owner alone
+    with response, open(scratch, "xb") as file:
+        file.writelines(islice(response.iter_content(_CHUNK_BYTES), _MAX_CHUNKS))

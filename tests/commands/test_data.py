@@ -5,7 +5,6 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from coref_components.downloads import download
 from coref_components.downloads.catalogue import DATA_SETS, DataSet, File
 from tests.support import DATA, needs_shared, write_jsonl
 
@@ -14,11 +13,22 @@ CONTENT = {"/o/r/c/a%20b.tsv": b"first", "/o/r/c/b.tsv": b"second"}
 
 @pytest.fixture
 def server(monkeypatch):
-    """Serves `server.files` on loopback. `server.cut` counts the replies to break off."""
+    """Serves `server.files` on loopback. `server.cut` counts the replies to break off.
+
+    `server.refusals` are the status and headers of the first replies. Pauses take no time, and are
+    noted in `server.pauses`.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             http.requests.append(self.path)
+            if http.refusals:
+                status, headers = http.refusals.pop(0)
+                self.send_response(status)
+                for header in headers.items():
+                    self.send_header(*header)
+                self.end_headers()
+                return
             if self.path not in http.files:
                 self.send_error(404)
                 return
@@ -32,9 +42,10 @@ def server(monkeypatch):
             pass
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "_PAUSES", (0, 0))
     with HTTPServer(("127.0.0.1", 0), Handler) as http:
         http.files, http.requests, http.cut = dict(CONTENT), [], 0
+        http.refusals, http.pauses = [], []
+        monkeypatch.setattr("time.sleep", http.pauses.append)
         http.url = f"http://127.0.0.1:{http.server_port}"
         threading.Thread(target=http.serve_forever, args=[0.01]).start()
         yield http
@@ -71,9 +82,28 @@ def test_a_wrong_file_is_not_kept(content, message, fetch, server, tmp_path):
     assert fetched(tmp_path) == {"a b.tsv": b"first"}
 
 
+def test_it_waits_as_long_as_the_server_asks(fetch, server, tmp_path):
+    server.refusals = [(429, {"Retry-After": "60"}), (503, {"Retry-After": "7"})]
+    fetch()
+    assert server.pauses == [60, 7] and len(fetched(tmp_path)) == 2
+
+
+def test_it_gives_up_on_a_busy_server_only_after_minutes(fetch, server):
+    server.refusals = [(429, {})] * 99
+    with pytest.raises(SystemExit, match="429.*run the command again"):
+        fetch()
+    assert server.pauses == [2, 4, 8, 16, 32, 64]
+
+
+def test_a_fetched_file_has_the_usual_mode(fetch, tmp_path):
+    fetch()
+    (tmp_path / "usual").touch()
+    assert (tmp_path / "x" / "b.tsv").stat().st_mode == (tmp_path / "usual").stat().st_mode
+
+
 def test_half_a_file_is_not_kept(fetch, server, tmp_path):
     server.cut = 9
-    with pytest.raises(SystemExit, match="closed early"):
+    with pytest.raises(SystemExit, match="IncompleteRead.*run the command again"):
         fetch()
     assert fetched(tmp_path) == {}
 
