@@ -1,34 +1,35 @@
 """The output folder of a job. A shard is done once its part is there, and a part appears whole."""
 
-import hashlib
 import json
+import logging
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
-from coref_components.batch_jobs.worker import Output, Settings
+from coref_components.batch_jobs.jobs import FORMAT, Job
+from coref_components.batch_jobs.worker import Output
 from coref_components.common.errors import InputError
 from coref_components.common.files import write_lines
-from coref_components.common.paths import find_archive
+
+logger = logging.getLogger(__name__)
 
 _PART = re.compile(r"part-(\d+)\.jsonl")
-_SAMPLE_BYTES = 1 << 20
 
 
 class OutputFolder:
+    """The parts and the bad records of one job, and what it needs to go on."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.errors = path / "errors.jsonl"
         self._state = path / ".job"
 
     @contextmanager
-    def claimed(self, job: dict[str, Any]) -> Iterator[None]:
+    def claimed(self, job: Job) -> Iterator[None]:
         """Holds the folder for one process, and for the `job` that it was first used for."""
         try:
             self._state.mkdir(parents=True, exist_ok=True)
@@ -44,11 +45,13 @@ class OutputFolder:
             yield
 
     def done(self) -> set[int]:
+        """The numbers of the shards that are finished."""
         return {
             int(match[1]) for file in self.path.iterdir() if (match := _PART.fullmatch(file.name))
         }
 
     def write(self, output: Output) -> None:
+        """Stores one shard's output. Its part comes last, since that marks it as done."""
         name = f"{output.number:06d}.jsonl"
         if output.errors:
             write_lines(self._state / f"errors-{name}", output.errors)
@@ -66,34 +69,24 @@ class OutputFolder:
             write_lines(self.errors, lines())
         return total
 
-    def _check_same(self, job: dict[str, Any]) -> None:
+    def _check_same(self, job: Job) -> None:
         record = self._state / "job.json"
-        if not self.done():
+        described = job.describe()
+        if self.done():
+            earlier = json.loads(record.read_text()) if record.exists() else {}
+            format = earlier.get("format", 1)
+            if format > FORMAT:
+                raise InputError(f"{self.path} was written by a later release; use a new folder")
+            now = described if format == FORMAT else job.describe(format)
+            if changed := [key for key in now if earlier.get(key, ...) != now[key]]:
+                raise InputError(
+                    f"{self.path} holds parts of a job with another "
+                    f"{changed[0].replace('_', ' ')}; use a new folder"
+                )
+            if format < FORMAT:
+                message = "%s was begun by a release that checked only each file's size and ends"
+                logger.warning(message, self.path)
+        else:
             for stale in self._state.glob("errors-*.jsonl"):
                 stale.unlink()
-            write_lines(record, [json.dumps(job)])
-        earlier = json.loads(record.read_text()) if record.exists() else {}
-        if changed := [key for key in job if earlier.get(key, ...) != job[key]]:
-            raise InputError(
-                f"{self.path} holds parts of a job with another {changed[0].replace('_', ' ')}; "
-                "use a new folder"
-            )
-
-
-def describe_job(settings: Settings, files: Sequence[Path], shard_size: int) -> dict[str, Any]:
-    """All that decides the output. Files count by content, so they may move between runs."""
-    model = Path(find_archive(settings.model))
-    stored = [model / "config.json", model / "best.th", model / "weights.th", model]
-    return {"input": list(map(_fingerprint, files)), "shard_size": shard_size} | (
-        asdict(settings)
-        | {"model": [_fingerprint(path) for path in stored if path.is_file()] or settings.model}
-    )
-
-
-def _fingerprint(path: Path) -> str:
-    """From the size and both ends, which is quick for a file of any size."""
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        start = file.read(_SAMPLE_BYTES)
-        file.seek(max(size - _SAMPLE_BYTES, 0))
-        return f"{size}:{hashlib.sha256(start + file.read()).hexdigest()}"
+        write_lines(record, [json.dumps({"format": FORMAT} | described)])

@@ -5,7 +5,7 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from coref_components.common.errors import InputError
 from coref_components.common.files import find_files, stream_lines
@@ -16,12 +16,16 @@ _PARQUET_ROWS = 256
 
 
 class Item(NamedTuple):
+    """One record of the input, or the fault that stands in its place."""
+
     file: str
     line: int  # or row, counted from 1
     content: str | dict[str, Any] | InputError  # a line is parsed by whoever runs its shard
 
 
 class Shard(NamedTuple):
+    """The records that make one part of the output."""
+
     number: int
     items: list[Item]
 
@@ -64,7 +68,7 @@ def _read(path: Path) -> Iterator[Item]:
         yield Item(str(path), number + 1, InputError(f"{error}; the rest of the file is unread"))
 
 
-def _parquet_rows(file: Any, path: Path) -> Iterator[dict[str, Any]]:
+def _parquet_rows(file: IO[bytes], path: Path) -> Iterator[dict[str, Any]]:
     try:
         from pyarrow import ArrowException, parquet
     except ModuleNotFoundError:

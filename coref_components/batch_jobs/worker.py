@@ -10,6 +10,7 @@ from coref_components.batch_jobs.shards import Item, Shard
 from coref_components.common.errors import InputError
 from coref_components.document import Document, as_lists
 from coref_components.formats import jsonlines
+from coref_components.text.tokenize import tokenize
 
 # Words predicted at once: enough to batch by length, and few enough to bound memory.
 _WORDS_AT_ONCE = 100_000
@@ -17,6 +18,8 @@ _WORDS_AT_ONCE = 100_000
 
 @dataclass(frozen=True)
 class Settings:
+    """The model, and the options of `coref-batch` that change its output."""
+
     model: str
     language: str
     overrides: str
@@ -26,6 +29,8 @@ class Settings:
 
 
 class Output(NamedTuple):
+    """What a shard gives: a JSON line for each record, good or bad, and the count of words."""
+
     number: int
     lines: list[str]
     errors: list[str]
@@ -33,14 +38,19 @@ class Output(NamedTuple):
 
 
 class Worker:
+    """Holds a loaded model, and runs shards through it."""
+
     def __init__(self, settings: Settings, device: str | None) -> None:
         from coref_components.api.resolver import load
 
         self._settings = settings
         self._model = load(settings.model, device=device, overrides=settings.overrides)
-        self._model.predict([], threshold=settings.threshold)  # a bad option is no record's fault
+        # A bad option is no record's fault.
+        self._model.predict([], threshold=settings.threshold)
+        tokenize("options", "A word.", settings.language)
 
     def __call__(self, shard: Shard) -> Output:
+        """A bad record becomes an error line, and the others go on."""
         lines: list[str] = []
         errors: list[str] = []
         waiting: list[tuple[dict[str, Any], Document]] = []
@@ -111,7 +121,7 @@ def _line(record: dict[str, Any]) -> str:
     return line.encode(errors="backslashreplace").decode()  # a lone surrogate becomes its escape
 
 
-def _as_text(value: Any) -> str:
+def _as_text(value: object) -> str:
     """For Parquet's types that JSON lacks."""
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()

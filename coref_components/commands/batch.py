@@ -13,7 +13,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from coref_components.batch_jobs.folder import OutputFolder, describe_job
+from coref_components.batch_jobs.folder import OutputFolder
+from coref_components.batch_jobs.jobs import Job
 from coref_components.batch_jobs.shards import Shard, find_inputs, is_input, read_shards
 from coref_components.batch_jobs.worker import Output, Settings, Worker
 from coref_components.commands import shared
@@ -61,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
         model, args.language, args.overrides, args.threshold, args.text_field, args.resolved_text
     )
     folder = OutputFolder(args.folder)
-    with folder.claimed(describe_job(settings, inputs, args.shard_size)):
+    with folder.claimed(Job(settings, inputs, args.shard_size)):
         if done := folder.done():
             logger.info("%s: going on after %d finished part(s)", folder.path, len(done))
         shards = partial(read_shards, inputs, args.shard_size, done)

@@ -1,20 +1,28 @@
 import datetime
 import gzip
+import inspect
 import ipaddress
 import json
 import os
+import pickle
+import shutil
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib.util import find_spec
+from unittest.mock import MagicMock
 
 import psutil
 import pytest
+from filelock import FileLock
 
-from coref_components.batch_jobs.folder import OutputFolder
+from coref_components import InputError
+from coref_components.batch_jobs import on_ray
+from coref_components.batch_jobs.shards import Item, Shard
+from coref_components.batch_jobs.worker import Settings
 from tests.api.test_python_interface import SPANS, TEXT
-from tests.support import read_jsonl, write_jsonl
+from tests.support import FIXTURES, TINY, read_jsonl, write_jsonl
 
 
 def records(count):
@@ -86,8 +94,92 @@ def test_a_job_goes_on_with_nothing_lost_or_doubled(batch, tmp_path):
         batch(source, tmp_path / "out", "--threshold", 0.9)
     with pytest.raises(SystemExit, match="another input"):
         batch(write_jsonl(source, records(15)), tmp_path / "out")
-    with OutputFolder(tmp_path / "held").claimed({}), pytest.raises(SystemExit, match="is writing"):
-        batch(source, tmp_path / "held")
+    with FileLock(tmp_path / "out/.job/lock"), pytest.raises(SystemExit, match="is writing"):
+        batch(source, tmp_path / "out")
+
+
+def test_an_input_edited_in_its_middle_is_another_input(batch, tmp_path):
+    padding = {"text": "", "padding": "x" * (2 << 20)}
+    source = write_jsonl(tmp_path / "a.jsonl", [padding, {"text": "Orla"}, padding])
+    batch(source, tmp_path / "out")
+    write_jsonl(source, [padding, {"text": "Bram"}, padding])
+    with pytest.raises(SystemExit, match="another input"):
+        batch(source, tmp_path / "out")
+
+
+def test_a_job_that_format_1_began_goes_on(allennlp, tmp_path, caplog):
+    folder = shutil.copytree(FIXTURES / "format_1_batch", tmp_path / "job")
+    model = FIXTURES / "format_1_c2f.tar.gz"
+    with pytest.raises(SystemExit, match="another input"):
+        allennlp("coref-batch", model, TINY, folder / "out", "--shard-size", 1)
+    for _ in range(2):
+        allennlp("coref-batch", model, folder / "input.jsonl", folder / "out", "--shard-size", 1)
+    assert [json.loads(part)["id"] for part in parts(folder / "out").values()] == [1, 2]
+    assert caplog.text.count("checked only each file's size and ends") == 1
+
+
+def test_linked_folders_are_read_and_other_files_get_a_word(batch, tmp_path, caplog):
+    for folder in ("in", "elsewhere"):
+        (tmp_path / folder).mkdir()
+    write_jsonl(tmp_path / "elsewhere" / "a.ndjson", records(2))
+    (tmp_path / "in" / "linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "in" / "b.csv").write_text("text\nOrla left.")
+    batch(tmp_path / "in", tmp_path / "out")
+    assert len(read_jsonl(tmp_path / "out" / "part-000000.jsonl")) == 2
+    (warning,) = [record for record in caplog.records if record.levelname == "WARNING"]
+    assert "skipped 1 other file(s), such as b.csv" in warning.getMessage()
+
+
+def test_an_unknown_language_is_no_record_s_fault(batch, tmp_path):
+    source = write_jsonl(tmp_path / "a.jsonl", records(1))
+    with pytest.raises(SystemExit, match="^error: .*english"):
+        batch(source, tmp_path / "out", "--language", "english")
+    assert not parts(tmp_path / "out")
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    """A mock of Ray, with two GPUs and eight cores."""
+    ray = MagicMock()
+    ray.cluster_resources.return_value = {"GPU": 2.0, "CPU": 8.0}
+    monkeypatch.setattr(on_ray, "_connected", lambda address: nullcontext(ray))
+    return ray
+
+
+@pytest.mark.parametrize(
+    ("asked", "has_cuda", "device", "actors"),
+    [
+        (None, True, "cuda", 2),
+        (None, False, "cpu", 8),
+        ("cuda:1", True, "cuda", 2),
+        ("mps", False, "mps", 2),
+    ],
+)
+def test_ray_is_asked_for_gpus_in_words_that_it_takes(asked, has_cuda, device, actors, cluster):
+    data = pytest.importorskip("ray.data")
+    cluster.get.return_value = has_cuda
+    list(on_ray.run_on_ray(list, None, address="a", workers=None, device=asked, packages=[]))
+    options = cluster.data.range().map_batches().map_batches.call_args.kwargs
+    assert options.keys() <= inspect.signature(data.Dataset.map_batches).parameters.keys()
+    assert (options["batch_size"], options["num_gpus"]) == (1, device != "cpu")
+    assert options["fn_constructor_args"][1] == device
+    cluster.data.ActorPoolStrategy.assert_called_with(size=actors)
+
+
+def test_a_shard_that_keeps_killing_its_worker_stops_the_job(archive, cluster, monkeypatch):
+    cluster.get = lambda value: value
+    monkeypatch.setitem(sys.modules, "ray", cluster)
+    attempts = MagicMock(**{"begin.remote": on_ray.Attempts().begin})
+    actor = on_ray.CorefActor(
+        Settings(str(archive), "en", "", None, None, False), "cpu", [], attempts
+    )
+    shard = {"shard": [pickle.dumps(Shard(0, [Item("a.jsonl", 7, {"text": "Orla"})]))]}
+    outputs = cluster.data.range().map_batches().map_batches()
+    outputs.iter_batches.return_value = [actor(shard) for _ in range(5)]
+    job = on_ray.run_on_ray(list, None, address="a", workers=1, device="cpu", packages=[])
+    assert [next(job).number for _ in range(4)] == [0] * 4
+    with pytest.raises(InputError, match="a.jsonl, line 7: .* killed 4 workers"):
+        next(job)
 
 
 def family(process):
