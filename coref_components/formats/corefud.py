@@ -34,6 +34,7 @@ class AnnotatedDocument:
     entities: list[list[EntityMention]]
     parents: list[int | None]  # each word's syntactic parent: -1 for a root, None if not given
     lines: dict[Node, int]  # where each word and empty node stands, in order
+    empty_nodes: dict[Node, tuple[str, str]]  # each one's ID and DEPS cells, such as 3.1 and 4:obj
 
 
 def entities_of(document: Document | AnnotatedDocument) -> list[list[EntityMention]]:
@@ -58,6 +59,7 @@ class _Builder:
         self._is_stanza = False
         self._entities = EntityParser()
         self._lines: dict[Node, int] = {}
+        self._empty_cells: dict[Node, tuple[str, str]] = {}
         self._sentence_start = 0
         self._empty_nodes = 0  # since the last word
 
@@ -88,6 +90,8 @@ class _Builder:
             self._add_word(int(node_id[1]), row, misc)
         node = Node(len(self.words) - 1, self._empty_nodes)
         self._lines[node] = number
+        if node.empty:
+            self._empty_cells[node] = row[0], row[8]
         brackets = misc.get("entity")
         if brackets is None and "coref_chains" in misc:
             brackets, self._is_stanza = from_stanza(misc["coref_chains"]), True
@@ -128,7 +132,7 @@ class _Builder:
             columns=columns,
             attributes=_attributes(entities, parents),
         )
-        return AnnotatedDocument(document, entities, parents, self._lines)
+        return AnnotatedDocument(document, entities, parents, self._lines, self._empty_cells)
 
 
 def _attributes(entities: list[list[EntityMention]], parents: list[int | None]) -> Attributes:

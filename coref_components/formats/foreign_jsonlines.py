@@ -89,8 +89,17 @@ def is_hub_row(record: Record) -> bool:
 
 
 def split_parts(record: Record) -> Iterator[Record]:
-    """A row of conll2012_ontonotesv5 holds all parts of a text, and each part is a document."""
+    """The documents of a record that holds several.
+
+    A row of conll2012_ontonotesv5 holds all parts of a text, and `allennlp evaluate` writes a
+    whole batch on each line.
+    """
     plain = plain_keys(record)
+    if isinstance(names := plain.get("doc_key"), list):
+        batch = {key: _list(plain, key, list, len(names)) for key in ("sentences", "clusters")}
+        for index, name in enumerate(names):
+            yield {"doc_key": name} | {key: values[index] for key, values in batch.items()}
+        return
     if not is_hub_row(plain):
         yield record
         return

@@ -157,6 +157,11 @@ def test_evaluate_can_write_its_predictions(archive, allennlp, tmp_path):
     allennlp("evaluate", archive, TINY, "--predictions-output-file", tmp_path / "out.jsonl")
     (batch,) = read_jsonl(tmp_path / "out.jsonl")
     assert batch["clusters"] == [record["clusters"] for record in read_jsonl(TINY)]
+    scores = json.loads(allennlp("coref-score", TINY, tmp_path / "out.jsonl", "--json"))
+    assert scores["conll_f1"] == 1
+    write_jsonl(tmp_path / "cut.jsonl", [batch | {"clusters": batch["clusters"][1:]}])
+    with pytest.raises(SystemExit, match='cut.jsonl, line 1: "clusters"'):
+        allennlp("coref-score", TINY, tmp_path / "cut.jsonl")
 
 
 @pytest.mark.parametrize("source", ["paper/ee.jsonnet", "cm.jsonnet", "lingmess.jsonnet", None])
