@@ -16,8 +16,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--match",
         choices=["exact", "head", "partial"],
         default="exact",
-        help="when two mentions count as the same; head and partial need a CoNLL-U key",
+        help="when two mentions count as the same; head and partial need the key's trees",
     )
+    zeros = parser.add_mutually_exclusive_group()
+    zeros.add_argument(
+        "--zero-match",
+        choices=["dependent", "linear"],
+        default="dependent",
+        help="zero mentions match by what they depend on, or only by their place",
+    )
+    zeros.add_argument("--drop-zeros", action="store_true", help="leave them out on both sides")
     shared.add_drop_singletons(parser)
     shared.add_output(parser)
 
@@ -32,5 +40,6 @@ def run(args: argparse.Namespace) -> None:
     with without_collection():
         from coref_components.metrics.corpus_scores import score_files
 
-    result = score_files(args.key, args.response, args.drop_singletons, args.match)
+    zeros = "drop" if args.drop_zeros else args.zero_match
+    result = score_files(args.key, args.response, args.drop_singletons, args.match, zeros)
     shared.show(args, f"{args.response} against {args.key}", result, score_report)

@@ -1,10 +1,15 @@
-"""CEAF's best one-to-one alignment of clusters."""
+"""The best one-to-one alignment, of clusters for CEAF and of mentions for CorefUD's matching."""
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from coref_components.common.errors import InputError
 from coref_components.metrics.contingency import Contingency
+
+_DENSE_CELLS = 1 << 20
+# Of one component, once its chains and trees are settled. The solver's time is quadratic.
+MAX_ENTANGLED = 20_000
 
 
 def best_alignment(table: Contingency, similarity: Tensor) -> Tensor:
@@ -33,8 +38,7 @@ def best_alignment(table: Contingency, similarity: Tensor) -> Tensor:
 
 
 def best_cells(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Which cells the best assignment takes, solved for each connected component."""
-    from scipy.optimize import linear_sum_assignment
+    """[E], which cells the best assignment takes. Each is listed once, and weighs above 0."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -45,10 +49,77 @@ def best_cells(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np
     order = np.argsort(component, kind="stable")
     chosen = np.zeros(len(weights), dtype=bool)
     for cells in np.split(order, np.flatnonzero(np.diff(component[order])) + 1):
-        row, column = (np.unique(ids[cells], return_inverse=True)[1] for ids in (rows, columns))
-        matrix = np.zeros((row.max() + 1, column.max() + 1))
-        matrix[row, column] = weights[cells]
-        taken = np.zeros_like(matrix, dtype=bool)
-        taken[linear_sum_assignment(matrix, maximize=True)] = True
-        chosen[cells] = taken[row, column]
+        row, column = _renumbered(rows[cells]), _renumbered(columns[cells])
+        is_small = (row.max() + 1) * (column.max() + 1) <= _DENSE_CELLS
+        chosen[cells] = (_as_matrix if is_small else _from_the_leaves)(row, column, weights[cells])
     return chosen
+
+
+def _renumbered(ids: np.ndarray) -> np.ndarray:
+    return np.unique(ids, return_inverse=True)[1]
+
+
+def _as_matrix(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    from scipy.optimize import linear_sum_assignment
+
+    matrix = np.zeros((rows.max() + 1, columns.max() + 1))
+    matrix[rows, columns] = weights
+    taken = np.zeros_like(matrix, dtype=bool)
+    taken[linear_sum_assignment(matrix, maximize=True)] = True
+    return taken[rows, columns]
+
+
+def _from_the_leaves(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Settles chains and trees in linear time, and leaves only cycles to the solver.
+
+    Rows and columns are nodes, and cells are edges. A node with one edge is removed, and that
+    edge's gain becomes a cost of its neighbour's other edges. If none of those is taken in the
+    end, the removed edge is.
+    """
+    ends = np.stack([rows, columns + rows.max() + 1], axis=1)  # [E, 2]
+    nodes_of, weight_of = ends.tolist(), weights.tolist()
+    edges_at: list[set[int]] = [set() for _ in range(ends.max() + 1)]
+    for edge, nodes in enumerate(nodes_of):
+        for node in nodes:
+            edges_at[node].add(edge)
+
+    cost = [0.0] * len(edges_at)
+    removed = []
+    leaves = [node for node, edges in enumerate(edges_at) if len(edges) == 1]
+    while leaves:
+        if not edges_at[leaf := leaves.pop()]:
+            continue
+        edge = edges_at[leaf].pop()
+        (neighbour,) = set(nodes_of[edge]) - {leaf}
+        edges_at[neighbour].remove(edge)
+        if len(edges_at[neighbour]) == 1:
+            leaves.append(neighbour)
+        if (gain := weight_of[edge] - cost[leaf] - cost[neighbour]) > 0:
+            cost[neighbour] += gain
+            removed.append(edge)
+
+    chosen = np.zeros(len(weights), dtype=bool)
+    gains = weights - np.array(cost)[ends].sum(axis=1)
+    if rest := [edge for edge in sorted(set().union(*edges_at)) if gains[edge] > 0]:
+        chosen[rest] = _as_graph(_renumbered(rows[rest]), _renumbered(columns[rest]), gains[rest])
+    busy = set(ends[chosen].ravel().tolist())
+    for edge in reversed(removed):
+        if busy.isdisjoint(nodes_of[edge]):
+            chosen[edge] = True
+            busy.update(nodes_of[edge])
+    return chosen
+
+
+def _as_graph(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    from scipy.sparse import csr_array, eye, hstack
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    height = rows.max() + 1
+    if height > MAX_ENTANGLED:
+        raise InputError(
+            f"{height:,} clusters of one document overlap the response's in one tangle, and "
+            f"the limit is {MAX_ENTANGLED:,}; split the document"
+        )
+    # The solver matches every row, so each gets a column of its own that stands for no match.
+    graph = hstack([csr_array((weights + 1, (rows, columns))), eye(height)], format="csr")
+    return min_weight_full_bipartite_matching(graph, maximize=True)[1][rows] == columns

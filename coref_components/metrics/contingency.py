@@ -46,6 +46,8 @@ class Contingency:
         cls, key: Tensor, response: Tensor, documents: int, drop_singletons: bool = False
     ) -> "Contingency":
         """Takes two mention tables. A repeated span stays only in the first cluster that has it."""
+        if key.device.type == "mps":  # Apple's GPUs have no float64
+            key, response = key.cpu(), response.cpu()
         both = torch.cat([key, response])
         span, spans = _dense_ids(_dense_ids(both[:, 0], both[:, 2])[0], both[:, 3])
         key_side, row = _partition(key, span[: len(key)], spans, drop_singletons)
@@ -58,6 +60,7 @@ class Contingency:
         )
 
     def transposed(self) -> "Contingency":
+        """The table with key and response swapped, whose recall is this one's precision."""
         return Contingency(
             self.response, self.key, self.column, self.row, self.count, self.documents
         )
@@ -91,6 +94,6 @@ def _partition(
     owner = table.new_full((spans,), absent).scatter_reduce_(0, span, cluster, "amin")
     size = torch.bincount(owner, minlength=absent + 1)
     size[absent] = 0
-    kept = size > int(drop_singletons)
+    kept = size >= (2 if drop_singletons else 1)
     renumbered = torch.where(kept, kept.cumsum(0) - 1, -1)
     return Clusters(size[kept].double(), document[kept]), renumbered[owner]

@@ -1,7 +1,7 @@
 """Scores a response corpus against a key corpus. It needs no model and no AllenNLP."""
 
 import logging
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from typing import Any
@@ -15,7 +15,7 @@ from coref_components.formats.corefud import AnnotatedDocument
 from coref_components.formats.corpus import open_corpus
 from coref_components.metrics.contingency import Contingency, mention_table
 from coref_components.metrics.counts import ALL_METRICS, document_counts, summarize
-from coref_components.metrics.matching import WordSet, match_mentions
+from coref_components.metrics.pairing import Pairing, Side, plain
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +36,7 @@ def count_clusters(
 
 
 def clusters_of(documents: Sequence[Document], side: str) -> list[tuple[Cluster, ...]]:
+    """Each document's clusters. One that has no annotation is an error, which names the `side`."""
     for document in documents:
         if document.clusters is None:
             raise InputError(f'document {document.id} of the {side} has no "clusters"')
@@ -82,78 +83,46 @@ def _check_words(key: Document, response: Document) -> None:
 
 
 def score_files(
-    key: str | PathLike, response: str | PathLike, drop_singletons: bool, match: str
+    key: str | PathLike,
+    response: str | PathLike,
+    drop_singletons: bool,
+    match: str,
+    zeros: str = "dependent",
 ) -> dict[str, Any]:
-    """Every metric, and `zero_mentions_left_out` for each side."""
-    keys, responses = list(_read(key)), list(_read(response))
-    key_documents, response_documents = ([_plain(d) for d in side] for side in (keys, responses))
-    clusters_of(key_documents, "key"), clusters_of(response_documents, "response")
-    zeros = Counter(key=0, response=0)
-    clusterings = []
-    for wanted, index in zip(keys, align(key_documents, response_documents), strict=True):
-        clusterings.append(_matched(wanted, responses[index], drop_singletons, match, zeros))
-    key_clusters, response_clusters = zip(*clusterings, strict=True)
+    """Every metric, and `zero_mentions_left_out` for each side.
+
+    `key` and `response` are corpora in any format. `Pairing` describes the other arguments.
+    """
+    keys, responses = list(_read(key, is_key=True)), list(_read(response, is_key=False))
+    key_documents, response_documents = list(map(plain, keys)), list(map(plain, responses))
+    clusters_of(key_documents, "key")
+    clusters_of(response_documents, "response")
+    pairing = Pairing(match, drop_singletons, zeros)
+    order = align(key_documents, response_documents)
+    pairs = [pairing.clusters(own, responses[i]) for own, i in zip(keys, order, strict=True)]
+    key_clusters, response_clusters = zip(*pairs, strict=True)
     for side, clustering in (("key", key_clusters), ("response", response_clusters)):
         if repeats := sum(map(_repeats, clustering)):
             message = "%d span(s) of the %s are in a second cluster; each counts in its first only"
             logger.warning(message, repeats, side)
-    if zeros.total():
-        message = "zero mentions are not supported: left out %d of the key and %d of the response"
-        logger.warning(message, zeros["key"], zeros["response"])
+    if (dropped := pairing.dropped_zeros).total():
+        message = "left out %d zero mention(s) of the key and %d of the response"
+        logger.warning(message, dropped["key"], dropped["response"])
     counts = count_clusters(key_clusters, response_clusters, drop_singletons)
     conllu = all(isinstance(document, AnnotatedDocument) for document in keys)
-    return summarize(counts.sum(dim=0), ALL_METRICS, conllu) | {
-        "zero_mentions_left_out": dict(zeros)
-    }
+    scores = summarize(counts.sum(dim=0), ALL_METRICS, conllu)
+    return scores | {"zero_mentions_left_out": dict(dropped)}
 
 
 def _repeats(clusters: Sequence[Cluster]) -> int:
     return sum(len(set(cluster)) for cluster in clusters) - len(set().union(*clusters))
 
 
-def _read(source: str | PathLike) -> Iterator[Document | AnnotatedDocument]:
+def _read(source: str | PathLike, is_key: bool) -> Iterator[Side]:
     for path, lines, reader in open_corpus(source):
-        yield from (corefud.read_annotated if reader is corefud else reader.read)(lines, path)
-
-
-def _plain(document: Document | AnnotatedDocument) -> Document:
-    return document.document if isinstance(document, AnnotatedDocument) else document
-
-
-def _matched(
-    key: Document | AnnotatedDocument,
-    response: Document | AnnotatedDocument,
-    drop_singletons: bool,
-    match: str,
-    zeros: Counter,
-) -> tuple[Sequence[Cluster], ...]:
-    sides = {"key": key, "response": response}
-    annotated = {name: side for name, side in sides.items() if isinstance(side, AnnotatedDocument)}
-    if match == "exact" and len(annotated) < 2:
-        for name, side in annotated.items():
-            zeros[name] += sum(m.span(side.parents) is None for e in side.entities for m in e)
-        return _plain(key).clusters or (), _plain(response).clusters or ()
-
-    parents = key.parents if isinstance(key, AnnotatedDocument) else [None] * len(key.words)
-    needs_heads = {"exact": (), "partial": ("key",), "head": ("key", "response")}[match]
-    entities = []
-    for name, document in sides.items():
-        found = []
-        for entity in corefud.entities_of(document):
-            mentions = []
-            for mention in entity:
-                if name in needs_heads and not mention.has_head(parents):
-                    raise InputError(
-                        f"document {_plain(key).id}: {match} matching needs the heads of the "
-                        f"{name}'s mentions, from a head field or the trees of a CoNLL-U key"
-                    )
-                head = mention.head_in(parents)
-                if head.empty:
-                    zeros[name] += 1
-                else:
-                    words = tuple(node.word for node in mention.nodes if not node.empty)
-                    mentions.append(WordSet(tuple(sorted(set(words))), head.word))
-            if len(set(mentions)) > drop_singletons:
-                found.append(sorted(mentions))
-        entities.append(sorted(found))
-    return match_mentions(entities[0], entities[1], match)
+        if reader is not corefud:
+            yield from reader.read(lines, path)
+        elif is_key and not corefud.has_coreference(lines):
+            raise InputError(f"{path} has no coreference layer, so it cannot be a key")
+        else:
+            yield from corefud.read_annotated(lines, path)

@@ -18,6 +18,13 @@ CONLL_METRICS = ("muc", "b_cubed", "ceaf_e")
 STANDARD_METRICS = (*CONLL_METRICS, "lea", "mentions")
 _BLANC_PARTS = ("coreference_links", "non_coreference_links")
 ALL_METRICS = (*STANDARD_METRICS, "ceaf_m", *_BLANC_PARTS)
+SCORES = (*STANDARD_METRICS, "ceaf_m", "blanc")
+
+
+def metrics_for(scores: Sequence[str]) -> tuple[str, ...]:
+    """What to count for `scores` and for the CoNLL average, whose metrics come first."""
+    parts = (part for name in scores for part in (_BLANC_PARTS if name == "blanc" else [name]))
+    return tuple(dict.fromkeys([*CONLL_METRICS, *parts]))
 
 
 def _links(size: Tensor) -> Tensor:
@@ -106,6 +113,7 @@ def conll_f1(counts: Tensor) -> Tensor:
 
 
 def named_ratios(values: Tensor) -> dict[str, float]:
+    """One row of `ratios`, by name."""
     return dict(zip(("recall", "precision", "f1"), values.tolist(), strict=True))
 
 

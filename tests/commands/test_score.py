@@ -13,9 +13,7 @@ OUR_NAMES = {"bcub": "b_cubed", "ceafe": "ceaf_e", "ceafm": "ceaf_m"}
 def expectations(folder):
     path = DATA / folder / "expected.json"
     found = json.loads(path.read_text()) if path.exists() else {}
-    return [
-        pytest.param(case, id=name) for name, case in found.items() if not case.get("keep_zeros")
-    ]
+    return [pytest.param(case, id=name) for name, case in found.items()]
 
 
 @pytest.mark.parametrize("case", expectations("scorer-conll"))
@@ -36,7 +34,8 @@ def test_equals_the_conll_scorer(case, allennlp):
 @pytest.mark.parametrize("case", expectations("scorer-corefud"))
 def test_equals_the_corefud_scorer(case):
     files = (DATA / "scorer-corefud" / case[side] for side in ("key", "response"))
-    found = score_files(*files, not case["keep_singletons"], case["match"].split("-")[0])
+    zeros = case["zero_match_method"] if case["keep_zeros"] else "drop"
+    found = score_files(*files, not case["keep_singletons"], case["match"].split("-")[0], zeros)
     if set(case["scores"]) == {"mention_overlap"}:
         pytest.skip("asserts only the mention overlap ratio, which is not a metric of ours")
     for name in set(case["scores"]) - {"mention_overlap"}:
@@ -110,10 +109,10 @@ def test_matching_takes_heads_from_the_key(span, matches, tmp_path, caplog):
     record = {"doc_key": "letter", "sentences": sentences, "clusters": [[span, [9, 9]]]}
     response = write_jsonl(tmp_path / "response.jsonl", [record])
     for match in ("exact", "head", "partial"):
-        found = score_files(FIXTURES / "letter.conllu", response, False, match)
+        found = score_files(FIXTURES / "letter.conllu", response, False, match, "drop")
         assert found["muc"]["f1"] == (match in matches)
         assert found["zero_mentions_left_out"] == {"key": 1, "response": 0}
-    assert "zero mentions are not supported: left out 1 of the key" in caplog.text
+    assert "left out 1 zero mention(s) of the key" in caplog.text
 
 
 def test_head_matching_without_heads_is_refused(allennlp):

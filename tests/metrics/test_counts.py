@@ -4,8 +4,9 @@ import random
 import pytest
 import torch
 import torch.distributed as dist
+from allennlp.common.checks import ConfigurationError
 
-from coref_components import CorefScores
+from coref_components import CorefScores, Document, InputError
 from coref_components.metrics.contingency import mention_table
 from coref_components.metrics.corpus_scores import count_clusters
 from coref_components.metrics.counts import ALL_METRICS, summarize
@@ -92,6 +93,57 @@ def test_workers_with_unequal_shares_get_the_whole_score(tmp_path, monkeypatch):
     expected = scored(*random_corpus(2)).get_metric()
     for rank in range(3):
         assert json.loads((tmp_path / f"{rank}.json").read_text()) == pytest.approx(expected)
+
+
+def test_the_metric_reports_the_scores_that_it_is_asked_for():
+    key, response = random_corpus(1)
+    expected = summarize(count_clusters(key, response).sum(dim=0), ALL_METRICS)
+    metric = CorefScores(scores=["blanc", "ceaf_m"])
+    metric(mention_table(response), mention_table(key))
+    assert metric.get_metric() == pytest.approx(
+        {"conll_f1": expected["conll_f1"]}
+        | {f"{s}_{name}": value for s in ("blanc", "ceaf_m") for name, value in expected[s].items()}
+    )
+    with pytest.raises(ConfigurationError, match="one of muc, .*blanc, not 'bleu'"):
+        CorefScores(scores=["bleu"])
+
+
+@pytest.mark.parametrize(
+    ("span", "matches"),
+    [((0, 2), {"exact", "head", "partial"}), ((1, 2), {"head", "partial"}), ((0, 1), set())],
+)
+def test_the_metric_matches_by_the_heads_in_the_tree(span, matches):
+    words, parents = ["The", "old", "goat", "said", "it", "left"], [2, 2, 3, -1, 5, 3]
+    gold = Document("d", words, [0], clusters=[[(0, 2), (4, 4)]], columns={"head": parents})
+    for match in ("exact", "head", "partial"):
+        metric = CorefScores(match=match)
+        metric.add_documents([gold], [[(span, (4, 4))]])
+        assert metric.get_metric()["muc_f1"] == (match in matches)
+
+
+def test_head_matching_needs_heads():
+    gold, metric = Document("d", ["a", "b"], [0], clusters=[[(0, 1)]]), CorefScores(match="head")
+    with pytest.raises(InputError, match="document d: head matching needs the heads"):
+        metric.add_documents([gold], [[]])
+    with pytest.raises(ConfigurationError, match="call add_documents"):
+        metric(mention_table([[]]), mention_table([gold.clusters]))
+
+
+def test_tables_on_apple_s_gpu_are_counted_on_the_cpu():
+    class OnMps(torch.Tensor):
+        device = torch.device("mps")
+
+        def cpu(self):
+            with torch._C.DisableTorchFunctionSubclass():
+                return self.clone()
+
+        def double(self):
+            raise TypeError("MPS has no float64")
+
+    key, response = random_corpus(1)
+    metric = CorefScores()
+    metric(*(mention_table(side).as_subclass(OnMps) for side in (response, key)))
+    assert metric.get_metric() == pytest.approx(scored(key, response).get_metric())
 
 
 @pytest.mark.gpu
