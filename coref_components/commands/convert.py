@@ -6,10 +6,12 @@ what the target format has no place for.
 
 import argparse
 import logging
+from pathlib import Path
 
 from coref_components.commands.guard import Files
 from coref_components.common.errors import InputError
 from coref_components.formats import read_documents, write_documents
+from coref_components.formats.converters import CONVERTERS, read_published
 
 logger = logging.getLogger(__name__)
 
@@ -18,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the corpus and the file to write."""
     parser.add_argument("source", metavar="IN", help="a file, folder or glob, in any format")
     parser.add_argument("target", metavar="OUT", help="ends in .conll, .conllu or .jsonl")
+    parser.add_argument(
+        "--from", dest="layout", choices=CONVERTERS, help="IN is a file of this public set"
+    )
 
 
 def files(args: argparse.Namespace) -> Files:
@@ -27,7 +32,10 @@ def files(args: argparse.Namespace) -> Files:
 
 def run(args: argparse.Namespace) -> None:
     """Reads the whole corpus, and only then writes it."""
-    documents = list(read_documents(args.source))
+    if args.layout:
+        documents = list(read_published(args.layout, Path(args.source)))
+    else:
+        documents = list(read_documents(args.source))
     if not documents:
         raise InputError(f"{args.source}: there are no documents")
     write_documents(documents, args.target)
