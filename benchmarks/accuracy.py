@@ -3,12 +3,11 @@
 import math
 from argparse import Namespace
 from collections.abc import Sequence
-from functools import cache
 
 import torch
 
 import coref_components
-from coref_components import Document, Resolver, read_documents
+from coref_components import Document, Resolver, Tokens, read_documents
 from coref_components.metrics.corpus_scores import Clusterings, clusters_of, count_clusters
 from coref_components.metrics.counts import ALL_METRICS, summarize
 from coref_components.reports.elements import Section, Table, percent
@@ -35,12 +34,13 @@ def load_remembering(name: str) -> Resolver:
     encoder = model._predictor.model.encoder
     encode = encoder.encode
 
-    @cache
-    def once(pieces: tuple[int, ...], lengths: tuple[int, ...]) -> torch.Tensor:
-        return encode(torch.tensor(pieces, device=model.device), list(lengths))
+    vectors: dict[tuple, torch.Tensor] = {}
 
-    def remembered(pieces: torch.Tensor, lengths: list[int]) -> torch.Tensor:
-        return once(tuple(pieces.tolist()), tuple(lengths))
+    def remembered(tokens: Tokens) -> torch.Tensor:
+        key = tuple(tokens.ids.tolist()), tokens.segment_lengths
+        if key not in vectors:
+            vectors[key] = encode(tokens)
+        return vectors[key]
 
     encoder.encode = remembered
     return model

@@ -42,7 +42,9 @@ _NAMES = {
     "api.streaming": ["Stream", "Turn"],
     "registry": [
         *("SpanExtractor", "AntecedentScorer", "ExpertRouter", "HOIRefiner", "ClusterMerger"),
-        *("MentionPruner", "AntecedentPruner", "Tokens", "Mentions", "Pairs", "Ranking"),
+        *("MentionPruner", "AntecedentPruner", "Encoder", "PairFeature", "Loss", "Decoder"),
+        *("Classifier", "Augmentation"),
+        *("Tokens", "Mentions", "Pairs", "Ranking", "Place", "Scores", "Gold"),
         *("CorefModel", "CorefPredictor", "CorefReader", "CorefScores"),
     ],
 }

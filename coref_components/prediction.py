@@ -1,10 +1,12 @@
 """What a model says about a document, in words."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from coref_components.document import Cluster, Document, Span, as_lists
+from coref_components.document import Attributes, Cluster, Columns, Document, Span, as_lists
+from coref_components.formats.jsonlines_labels import label_keys
 
 
 class Link(NamedTuple):
@@ -14,6 +16,7 @@ class Link(NamedTuple):
     antecedent: int  # an index among the document's links; its own for no antecedent
     probability: float | None
     stands_alone: bool  # whether it is a cluster even if nothing links to it
+    attributes: Mapping[str, str] | None = None  # from the mention classifiers
 
 
 @dataclass(frozen=True)
@@ -27,12 +30,21 @@ class Decision:
 
 @dataclass(frozen=True)
 class Prediction:
+    """The `clusters` of a `document`, the `decisions` behind them, and the classifiers' labels."""
+
     document: Document
     clusters: tuple[Cluster, ...]
     decisions: tuple[Decision, ...]
+    columns: Columns | None = field(default=None, hash=False)
+    attributes: Attributes | None = field(default=None, hash=False)  # of the clusters' mentions
 
     @classmethod
-    def from_links(cls, document: Document, links: list[Link]) -> "Prediction":
+    def from_links(
+        cls,
+        document: Document,
+        links: list[Link],
+        columns: Mapping[str, Sequence[str]] | None = None,
+    ) -> "Prediction":
         """Of several spans with the same words, the first one in a cluster is kept."""
         roots: list[int] = []
         linked: set[int] = set()
@@ -57,7 +69,21 @@ class Prediction:
             for cluster in members.values()
             if len(cluster) > 1 or links[chosen[cluster[0]]].stands_alone
         )
-        return cls(document, clusters, tuple(decisions))
+        attributes: dict[str, dict[Span, str]] = defaultdict(dict)
+        for span in sorted(span for cluster in clusters for span in cluster):
+            for name, label in (links[chosen[span]].attributes or {}).items():
+                attributes[name][span] = label
+        labels = {name: tuple(own) for name, own in (columns or {}).items()}
+        return cls(document, clusters, tuple(decisions), labels or None, dict(attributes) or None)
+
+    def annotated(self) -> Document:
+        """The document with what was predicted in place of its own clusters and labels."""
+        return replace(
+            self.document,
+            clusters=self.clusters,
+            columns={**(self.document.columns or {}), **(self.columns or {})},
+            attributes=self.attributes,
+        )
 
     def to_json(self) -> dict[str, Any]:
         """A jsonlines record, which the readers and `coref-score` take back."""
@@ -70,4 +96,6 @@ class Prediction:
         }
         if document.text is not None:
             record["char_clusters"] = as_lists(map(document.char_span, c) for c in self.clusters)
+        if self.columns or self.attributes:
+            record |= label_keys(replace(self.annotated(), columns=self.columns))
         return record

@@ -1,7 +1,6 @@
 """The predictor behind `allennlp predict`."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from allennlp.common.util import JsonDict
 from allennlp.data import DatasetReader, Instance
@@ -12,9 +11,11 @@ from tqdm.auto import tqdm
 from coref_components.common.errors import located
 from coref_components.common.files import standard_input
 from coref_components.data.loader import fill_batches
+from coref_components.data.reader import CorefReader
 from coref_components.document import Document
 from coref_components.formats import jsonlines
 from coref_components.formats.corpus import open_corpus
+from coref_components.model.coref_model import CorefModel
 from coref_components.prediction import Prediction
 
 
@@ -28,8 +29,12 @@ class _Parsed(dict):
 class CorefPredictor(Predictor):
     """Registered as `coref_clusters`. docs/prediction.md describes the input and the output.
 
-    `language` is spaCy's code for the tokenizer of raw text. Documents are batched by length, up
-    to `max_pieces` pieces.
+    Args:
+        model: A `CorefModel`.
+        dataset_reader: The `CorefReader` that it was trained with.
+        frozen: Puts the model in evaluation mode.
+        language: spaCy's code for the tokenizer of raw text.
+        max_pieces: Documents are batched by length, up to this many pieces.
     """
 
     def __init__(
@@ -45,17 +50,22 @@ class CorefPredictor(Predictor):
         self._max_pieces = max_pieces
 
     @property
-    def model(self) -> Any:
+    def model(self) -> CorefModel:
+        """The model."""
         return self._model
 
     @property
-    def reader(self) -> Any:
+    def reader(self) -> CorefReader:
+        """The dataset reader."""
         return self._dataset_reader
 
     def predict_documents(
         self, documents: Sequence[Document], threshold: float | None = None, progress: bool = True
     ) -> list[Prediction]:
-        """One prediction for each document, in order. `threshold` replaces `link_threshold`."""
+        """One prediction for each of `documents`, in order.
+
+        `threshold` replaces `link_threshold`. With `progress`, a terminal shows a bar.
+        """
         instances = [self._dataset_reader.text_to_instance(document) for document in documents]
         return self._predict(instances, threshold, progress)
 
@@ -80,15 +90,18 @@ class CorefPredictor(Predictor):
     def _to_document(self, record: JsonDict, default_id: str = "document") -> Document:
         if isinstance(record, _Parsed):
             return record.document
-        return jsonlines.to_document(record, default_id, self._language, annotated=False)
+        annotated = self.reader.gold_mentions  # the clusters are then part of the input
+        return jsonlines.to_document(record, default_id, self._language, annotated=annotated)
 
     def _json_to_instance(self, json_dict: JsonDict) -> Instance:
         return self._dataset_reader.text_to_instance(self._to_document(json_dict))
 
     def predict_instance(self, instance: Instance) -> JsonDict:
+        """The output record for one of the reader's instances."""
         return self.predict_batch_instance([instance])[0]
 
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
+        """An output record for each of the reader's `instances`, in order."""
         return [prediction.to_json() for prediction in self._predict(instances)]
 
     def _predict(
@@ -96,7 +109,7 @@ class CorefPredictor(Predictor):
     ) -> list[Prediction]:
         lengths = [len(instance["pieces"]) for instance in instances]
         order = sorted(range(len(instances)), key=lengths.__getitem__)
-        predictions: dict[int, Any] = {}
+        predictions: dict[int, Prediction] = {}
         groups = fill_batches(order, lengths.__getitem__, self._max_pieces, None)
         # Progress shows only on a terminal, and only once the work has taken a while.
         hidden = None if progress else True

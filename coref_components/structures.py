@@ -2,21 +2,58 @@
 
 All documents of a batch are packed along the first axis, with global indices and no padding.
 Shape letters: B documents, N pieces, K mentions, R rows of a chunk, c candidates for each row,
-W the widest span, d the encoder's size, D the size of a mention vector. Ends are inclusive.
+W the widest span, d the encoder's size, D the size of a mention vector, C a router's categories.
+Ends are inclusive.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
+from coref_components.document import Document, Span
+
+
+class Place(NamedTuple):
+    """Where a span stands in its text.
+
+    Attributes:
+        document: The whole text. Its `clusters` are the answer, so only a loss may read them.
+        span: The first and the last word, as indices into `document.words`.
+    """
+
+    document: Document
+    span: Span
+
+    @property
+    def sentence(self) -> int:
+        """The index of the sentence in which the span starts."""
+        return bisect_right(self.document.sentence_starts, self.span[0]) - 1
+
+    def column(self, name: str) -> tuple[Any, ...]:
+        """The values of the span's words in the column `name`, such as `xpos`.
+
+        Raises an `InputError` that names the column if the document lacks it.
+        """
+        first, last = self.span
+        return self.document.column(name)[first : last + 1] if self.document.words else ()
+
+    def attribute(self, name: str) -> Any:
+        """The span's value of the attribute `name`, or None if the annotation gives it none.
+
+        Raises an `InputError` that names the attribute if the document lacks it.
+        """
+        return self.document.attribute(name).get(self.span)
+
 
 @dataclass(frozen=True)
 class Tokens:
-    """The encoded pieces."""
+    """The encoded pieces. In a long text they are one window, which then counts as a document."""
 
     vectors: Tensor  # [N, d]
     document: Tensor  # [N]
@@ -27,11 +64,37 @@ class Tokens:
     genre: Tensor  # [B]
     words: tuple[tuple[str, ...], ...]  # the words of each document
     lengths: tuple[int, ...]  # the number of pieces in each document
+    ids: Tensor = field(default_factory=lambda: torch.zeros(0, dtype=torch.long))  # [N]
+    segment_lengths: tuple[int, ...] = ()  # the number of pieces in each segment of the batch
+    origins: tuple[Place, ...] = ()  # where each document's `words` stand in their text
 
     @property
     def ranges(self) -> list[tuple[int, int]]:
         """Each document's half-open range of pieces."""
         return list(pairwise(accumulate(self.lengths, initial=0)))
+
+    def column(self, name: str) -> list[Any]:
+        """For each piece, its word's value in the column `name`; None where `word` is -1."""
+        columns = [origin.column(name) for origin in self.origins]
+        pieces = zip(self.document.tolist(), self.word.tolist(), strict=True)
+        return [None if word < 0 else columns[document][word] for document, word in pieces]
+
+    def first_pieces(self) -> Tensor:
+        """[words], the first piece of each word, document after document."""
+        starts = self.word >= 0
+        starts[1:] &= (self.word[1:] != self.word[:-1]) | (self.document[1:] != self.document[:-1])
+        return starts.nonzero().squeeze(1)
+
+    def places(self, spans: Tensor) -> list[Place]:
+        """The place of each of `spans` [S, 2]. An end that is on no word moves to a word nearby."""
+        before = self.document * len(self.word)  # keeps the running maximum within a document
+        nearby = (self.word.clamp(min=0) + before).cummax(0).values - before
+        documents, words = self.document[spans[:, 0]].tolist(), nearby[spans].tolist()
+        places = []
+        for document, (first, last) in zip(documents, words, strict=True):
+            text, (offset, _) = self.origins[document]
+            places.append(Place(text, (first + offset, last + offset)))
+        return places
 
 
 @dataclass(frozen=True)
@@ -50,19 +113,22 @@ class Mentions:
     _find_words: Callable[[], list[tuple[str, ...]]] = field(repr=False)
     # [K], how many mentions each row stands for; None, or 1, except among those of earlier windows
     weights: Tensor | None = None
+    _find_places: Callable[[], list[Place]] = field(default=list, repr=False)
 
     @classmethod
     def build(cls, tokens: Tokens, spans: Tensor, vectors: Tensor, scores: Tensor) -> "Mentions":
+        """The sorted `spans` [K, 2] of `tokens`, with their `vectors` [K, D] and `scores` [K]."""
         starts = spans[:, 0]
         document = tokens.document[starts]
         counts = torch.bincount(document, minlength=len(tokens.words))  # [B]
         position = torch.arange(len(spans), device=spans.device)
         position = position - (counts.cumsum(0) - counts)[document]
-        piece_words, words = tokens.word, tokens.words
+        # The two functions below outlive the call, and must not keep the encoder's output alive.
+        layout = replace(tokens, vectors=tokens.vectors.new_empty(0))
 
         @cache
         def find_words() -> list[tuple[str, ...]]:
-            word_of = piece_words.tolist()
+            word_of, words = layout.word.tolist(), layout.words
             return [
                 tuple(words[doc][w] for w in dict.fromkeys(word_of[start : end + 1]) if w >= 0)
                 for (start, end), doc in zip(spans.tolist(), document.tolist(), strict=True)
@@ -79,6 +145,7 @@ class Mentions:
             genre=tokens.genre[document],
             counts=tuple(counts.tolist()),
             _find_words=find_words,
+            _find_places=cache(lambda: layout.places(spans)),
         )
 
     def __len__(self) -> int:
@@ -88,6 +155,11 @@ class Mentions:
     def words(self) -> list[tuple[str, ...]]:
         """The words that each mention touches. Built on first use."""
         return self._find_words()
+
+    @property
+    def places(self) -> list[Place]:
+        """Each mention's document, word span, sentence and columns. Built on first use."""
+        return self._find_places()
 
     @property
     def ranges(self) -> list[tuple[int, int]]:
@@ -104,6 +176,7 @@ class Pairs:
     mask: Tensor  # [R, c], true in live slots
     prior: Tensor  # [R, c], both mention scores plus the pruner's terms
     category: Tensor | None = None  # [R, c], from the router
+    category_weights: Tensor | None = None  # [R, c, C], from a router that weighs its categories
 
     def chunks(self, size: int) -> Iterator["Pairs"]:
         """Blocks of `size` rows."""
@@ -111,6 +184,12 @@ class Pairs:
         # One split for each tensor: slices would each cost a full-size gradient.
         blocks = [column.split(size) for column in columns if column is not None]
         return (Pairs(*block) for block in zip(*blocks, strict=True))
+
+    def share(self, category: int) -> Tensor:
+        """[R, c], how much of each pair's score the expert of `category` gives; 0 where masked."""
+        if self.category_weights is not None:
+            return self.category_weights[..., category]
+        return self.mask & (self.category == category)
 
     @cached_property
     def columns(self) -> slice:
@@ -128,6 +207,7 @@ class Ranking:
 
     @classmethod
     def masked(cls, pairs: Pairs, scores: Tensor) -> "Ranking":
+        """A ranking of `pairs` from `scores` [K, c], whatever their masked slots hold."""
         return cls(pairs, scores.masked_fill(~pairs.mask, -torch.inf))
 
     def probabilities(self) -> Tensor:
@@ -145,7 +225,11 @@ class Ranking:
 
     def roots(self) -> Tensor:
         """[K], the first mention of each mention's cluster."""
-        roots = self.links()
-        for _ in range(len(roots).bit_length()):
-            roots = roots[roots]
-        return roots
+        return follow_links(self.links())
+
+
+def follow_links(links: Tensor) -> Tensor:
+    """[K], where each chain of `links` [K] ends. Every round doubles the distance covered."""
+    for _ in range(len(links).bit_length()):
+        links = links[links]
+    return links

@@ -16,7 +16,7 @@ from tests.support import ROOT
 
 # A module imports only from earlier entries, and from its own.
 LAYERS = """
-common document prediction text formats downloads reports structures nn metrics storage data modules
+common document text formats prediction downloads reports structures nn metrics storage data modules
 model training predictor registry importers archives analysis api batch_jobs testing spacy_pipe
 commands
 """.split()  # noqa: SIM905
@@ -101,7 +101,7 @@ def test_the_build_refuses_another_wheel_and_an_edit_that_misses(tmp_path, monke
 
 def test_the_guide_shows_the_example_plugin():
     guide = (ROOT / "docs" / "plugins.md").read_text()
-    for name in ("refiner", "router"):
+    for name in ("refiner", "router", "tag_router", "anaphoric_refiner", "learned_router"):
         assert (ROOT / "examples/plugin/coref_example_plugin" / f"{name}.py").read_text() in guide
 
 

@@ -10,7 +10,7 @@ from coref_components.analysis.findings import Findings
 from coref_components.document import Document, Span
 from coref_components.metrics.counts import named_ratios, ratios
 from coref_components.modules.antecedent_pruners.all_earlier import AllEarlier
-from coref_components.modules.objective import gold_pairs
+from coref_components.modules.gold import gold_pairs
 from coref_components.modules.routers import ExpertRouter
 from coref_components.structures import Mentions, Ranking
 

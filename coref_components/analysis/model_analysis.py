@@ -16,7 +16,7 @@ from coref_components.data.batch import Batch
 from coref_components.document import Document
 from coref_components.metrics.corpus_scores import clusters_of, count_clusters
 from coref_components.metrics.counts import ALL_METRICS, summarize
-from coref_components.modules.objective import Scores
+from coref_components.modules.forward_pass import Scores
 from coref_components.modules.routers import ExpertRouter
 from coref_components.modules.routers.lingmess import LingMessRouter
 from coref_components.predictor import CorefPredictor
@@ -91,7 +91,7 @@ def _inspect_scores(
     (segmentation,) = batch.metadata
     document, mentions, pairs = segmentation.document, scores.mentions, scores.ranking.pairs
     spans = segmentation.words_touched(mentions.spans.cpu().numpy())
-    cluster = batch.gold_clusters(mentions.spans)
+    cluster = scores.gold.clusters(mentions.spans)
     count_pairs(document, spans, cluster, mentions, scores.ranking, router, findings)
 
     is_gold = (cluster >= 0).tolist()

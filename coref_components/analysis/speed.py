@@ -8,14 +8,18 @@ from itertools import accumulate, cycle
 from typing import Any
 
 import torch
+from torch import nn
 
 from coref_components.archives.configs import build_predictor, read_config
 from coref_components.archives.opening import load_predictor
 from coref_components.common.errors import InputError
 from coref_components.data.batch import Batch
+from coref_components.data.reader import CorefReader
 from coref_components.document import Document
+from coref_components.model.coref_model import CorefModel
 from coref_components.predictor import CorefPredictor
 from coref_components.storage import pretrained
+from coref_components.structures import Pairs
 from coref_components.training import CorefAdamW
 
 _LINKED_SHARE = 0.25
@@ -37,7 +41,7 @@ def open_model(source: str, cuda_device: int, overrides: str) -> tuple[CorefPred
     return predictor, False
 
 
-def document_of(pieces: int, sources: Sequence[Document], reader: Any) -> Document:
+def document_of(pieces: int, sources: Sequence[Document], reader: CorefReader) -> Document:
     """The longest document of at most `pieces` pieces, from `sources` joined and repeated."""
     if not any(source.words for source in sources):
         raise InputError("the text has no words")
@@ -54,22 +58,22 @@ def document_of(pieces: int, sources: Sequence[Document], reader: Any) -> Docume
     return whole.excerpt(0, max(fitting, 1))
 
 
-def shift_scores(model: Any, batch: Batch) -> None:
+def shift_scores(model: CorefModel, batch: Batch) -> None:
     """Makes a quarter of an untrained model's spans link, about as many as a trained one's."""
     shifts = {"first": 0.0, "refined": 0.0}
     rounds = 0
 
-    def shift_priors(module: Any, inputs: Any, pairs: Any) -> Any:
+    def shift_priors(module: nn.Module, inputs: object, pairs: Pairs) -> Pairs:
         nonlocal rounds
         rounds = 0
         return replace(pairs, prior=pairs.prior - shifts["first"])
 
-    def count_round(*_: Any) -> None:
+    def count_round(*_: object) -> None:
         nonlocal rounds
         rounds += 1
 
-    def shift_last_round(module: Any, inputs: Any, scores: Any) -> Any:
-        shift = shifts["refined"] * (rounds == model.refiner.rounds)
+    def shift_last_round(module: nn.Module, inputs: object, scores: Any) -> Any:
+        shift = shifts["refined"] if model.refiner and rounds == model.refiner.rounds else 0.0
         return (scores[0] - shift, scores[1]) if model.router else scores - shift
 
     model.antecedent_pruner.register_forward_hook(shift_priors)
@@ -118,7 +122,7 @@ def peak_megabytes(job: Callable[[], Any], device: torch.device) -> float:
     return max(accumulate(changes, initial=0)) / 1e6
 
 
-def training_step(model: Any, loss: Callable[[], torch.Tensor]) -> Callable[[], None]:
+def training_step(model: CorefModel, loss: Callable[[], torch.Tensor]) -> Callable[[], None]:
     """Forward, backward and an AdamW update. The rate is 0, so that the weights stay."""
     learned = [(name, p) for name, p in model.named_parameters() if p.requires_grad]
     optimizer = CorefAdamW(learned, lr=0, encoder_lr=0, max_norm=1)
@@ -152,10 +156,12 @@ def benchmark(
         "words": len(segmentation.document.words),
     }
 
+    layout = model.encoder(batch, model.max_span_width, torch.empty(0))
+
     @torch.no_grad()
     def encoder() -> None:
         with model.autocast(device):
-            model.encoder.encode(batch.pieces, list(segmentation.segment_lengths))
+            model.encoder.encode(layout)
 
     @torch.no_grad()
     def forward() -> None:

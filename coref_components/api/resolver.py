@@ -27,7 +27,7 @@ def load(
     language: str = "en",
     overrides: str | dict[str, Any] = "",
 ) -> "Resolver":
-    """Loads `default`, an archive, a run folder, or a fastcoref folder or hub name.
+    """Loads a `model`: a shipped one's name, an archive, a run folder, or one of fastcoref's.
 
     `device` is by default a CUDA GPU if there is one. `language` is spaCy's code for the tokenizer
     of raw text. `overrides` change the archive's config, as in `{"model.int8": True}`.
@@ -40,13 +40,14 @@ def load(
 
 
 class Resolver:
-    """A loaded model. Made by `load`."""
+    """A loaded model. Made by `load`, from its `predictor` and the `language` of raw text."""
 
     def __init__(self, predictor: CorefPredictor, language: str) -> None:
         self._predictor, self._language = predictor, language
 
     @property
     def device(self) -> torch.device:
+        """Where the model runs."""
         return next(self._predictor.model.parameters()).device
 
     def __repr__(self) -> str:
@@ -85,7 +86,8 @@ class Resolver:
         `tokens` (words, or sentences of words) or `turns` (pairs of speaker and text). With
         `mentions`, only those spans are linked: half-open in characters, or inclusive in `tokens`.
 
-        A higher `threshold`, between 0 and 1, gives fewer and surer links.
+        `inputs` may also be a list of inputs. A higher `threshold`, between 0 and 1, gives fewer
+        and surer links. With `progress`, a terminal shows a bar for long work.
         """
         score = _score_of(threshold)
         given = {"text": inputs, "tokens": tokens, "turns": turns}
@@ -107,12 +109,15 @@ class Resolver:
         return results[0] if alone else results
 
     def stream(self, *, context_turns: int = 4, threshold: float | None = None) -> Stream:
-        """A new dialogue. Each turn is encoded after as many as `context_turns` earlier ones."""
+        """A new dialogue. Each turn is encoded after as many as `context_turns` earlier ones.
+
+        `threshold` is as in `predict`.
+        """
         if context_turns < 0:
             raise InputError(f"context_turns must be 0 or more, not {context_turns}")
         return Stream(self._predictor, context_turns, _score_of(threshold), self._language)
 
-    def _document(self, item: Any, name: str) -> Document:
+    def _document(self, item: object, name: str) -> Document:
         if isinstance(item, Document):
             return item
         if not isinstance(item, str | Mapping):
@@ -124,7 +129,7 @@ class Resolver:
         return jsonlines.to_document(plain, name, self._language, annotated=False)
 
 
-def _as_lists(value: Any) -> Any:
+def _as_lists(value: object) -> object:
     return list(map(_as_lists, value)) if isinstance(value, list | tuple) else value
 
 

@@ -11,6 +11,7 @@ from coref_components.api.results import Mention, Result
 from coref_components.common.errors import InputError
 from coref_components.document import Document, Span
 from coref_components.model.entity_store import EntityStore
+from coref_components.model.windows import Inference
 from coref_components.prediction import Link
 from coref_components.predictor import CorefPredictor
 from coref_components.text.rewrite import apply_replacements, find_replacements
@@ -30,6 +31,7 @@ class Turn:
     resolved_text: str
 
     def to_json(self) -> dict[str, Any]:
+        """For `json.dumps`."""
         return vars(self) | {"mentions": [mention.to_json() for mention in self.mentions]}
 
 
@@ -97,6 +99,7 @@ class Stream:
         context = len(document.words) - len(turn.words)
         first = int(segmentation.word_pieces[context, 0])
         number = self._speakers.setdefault(speaker, len(self._speakers) + 1)
+        inference = Inference(model, model.threshold(self._threshold))
         links = []
         for start, stop in segmentation.window_bounds(model.max_window or len(segmentation)):
             if (start := max(start, first)) < stop:
@@ -108,9 +111,8 @@ class Stream:
                     first_word=window.metadata[0].first_word - context,
                 )
                 window = replace(window, speaker=number * (window.speaker > 0), metadata=[place])
-                links += model.link_window(
-                    window, self._store, self._threshold, vectors[start:stop]
-                )
+                reading, _ = inference.link_window(window, self._store, vectors[start:stop])
+                links += reading.links
                 self._pieces += stop - start
         return links
 

@@ -15,6 +15,8 @@ from coref_components.data.segmenter import Segmentation
 
 @dataclass(frozen=True)
 class Batch:
+    """B documents with N pieces, packed along the first axis. `CorefReader` names the fields."""
+
     genre: Tensor  # [B]
     pieces: Tensor  # [N]
     word: Tensor  # [N]
@@ -24,11 +26,14 @@ class Batch:
     gold: Tensor  # [G, 3]: start, end, cluster; a cluster id holds within its document
     given: Tensor  # [S, 2]
     metadata: list[Segmentation]
+    # What each document's corpus teaches. None, here or for a document, is everything.
+    teaches: list[tuple[str, ...] | None] | None = None
 
     @classmethod
     def from_instances(
         cls, instances: Sequence[Instance], vocab: Vocabulary, device: torch.device
     ) -> "Batch":
+        """The reader's `instances` as tensors on `device`."""
         batch = InstanceBatch(instances)
         batch.index_instances(vocab)
         return cls(**move_to_device(batch.as_tensor_dict(), device))
@@ -37,6 +42,21 @@ class Batch:
     def offsets(self) -> list[int]:
         """Each document's first piece, then N."""
         return list(accumulate(map(len, self.metadata), initial=0))
+
+    @property
+    def ids(self) -> list[str]:
+        """The documents' ids, for messages."""
+        return [segmentation.document.id for segmentation in self.metadata]
+
+    @property
+    def has_given(self) -> list[bool]:
+        """For each document, whether its mentions are given and so not to be sought."""
+        return [segmentation.document.mentions is not None for segmentation in self.metadata]
+
+    @property
+    def is_annotated(self) -> bool:
+        """Whether every document has gold clusters."""
+        return all(segmentation.document.clusters is not None for segmentation in self.metadata)
 
     def window(self, document: int, start: int, stop: int) -> "Batch":
         """One document's pieces from `start` up to `stop`, with the mentions wholly inside."""
@@ -58,14 +78,5 @@ class Batch:
             gold=inside(self.gold),
             given=inside(self.given),
             metadata=[segmentation],
+            teaches=self.teaches and [self.teaches[document]],
         )
-
-    def gold_clusters(self, spans: Tensor) -> Tensor:
-        """[S], the gold cluster of each span, or -1."""
-        if not len(self.gold):
-            return spans.new_full((len(spans),), -1)
-        size = len(self.pieces)
-        keys, order = (self.gold[:, 0] * size + self.gold[:, 1]).sort()
-        wanted = spans[:, 0] * size + spans[:, 1]
-        nearest = torch.searchsorted(keys, wanted).clamp(max=len(keys) - 1)
-        return torch.where(keys[nearest] == wanted, self.gold[order[nearest], 2], -1)

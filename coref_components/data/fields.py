@@ -1,7 +1,5 @@
 """Fields that are packed into a batch instead of padded."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from allennlp.data import Field, Vocabulary
@@ -22,18 +20,23 @@ class PackedField(Field[Tensor]):
         return len(self.values)
 
     def get_padding_lengths(self) -> dict[str, int]:
+        """None, since nothing is padded."""
         return {}
 
     def as_tensor(self, padding_lengths: dict[str, int]) -> Tensor:
+        """The values, without a copy."""
         return torch.from_numpy(self.values)
 
     def batch_tensors(self, tensor_list: list[Tensor]) -> Tensor:
+        """The documents' values, one after another."""
         return torch.cat(tensor_list)
 
     def empty_field(self) -> "PackedField":
+        """The field of a document with no pieces."""
         return PackedField(self.values[:0])
 
     def human_readable_repr(self) -> list:
+        """The values as a list."""
         return self.values.tolist()
 
 
@@ -46,10 +49,16 @@ class SpansField(PackedField):
         super().__init__(values)
         self.pieces = pieces
 
-    def as_tensor(self, padding_lengths: dict[str, int]) -> Any:
+    def as_tensor(  # type: ignore[override]
+        self, padding_lengths: dict[str, int]
+    ) -> tuple[Tensor, int]:
+        """A copy of the rows, and the document's number of pieces."""
         return torch.tensor(self.values), self.pieces
 
-    def batch_tensors(self, tensor_list: list[Any]) -> Tensor:
+    def batch_tensors(  # type: ignore[override]
+        self, tensor_list: list[tuple[Tensor, int]]
+    ) -> Tensor:
+        """All rows, each span shifted by the pieces of the documents before it."""
         offset = 0
         for rows, pieces in tensor_list:
             rows[:, :2] += offset
@@ -70,20 +79,26 @@ class GenreField(Field[Tensor]):
         return 1
 
     def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
+        """Adds the genre to the vocabulary."""
         if self.genre:
             counter[GENRES][self.genre] += 1
 
     def index(self, vocab: Vocabulary) -> None:
+        """Looks up the genre's id."""
         self._id = vocab.get_token_index(self.genre or "", GENRES)
 
     def get_padding_lengths(self) -> dict[str, int]:
+        """None, since it is one number."""
         return {}
 
     def as_tensor(self, padding_lengths: dict[str, int]) -> Tensor:
+        """The genre's id."""
         return torch.tensor(self._id)
 
     def empty_field(self) -> "GenreField":
+        """The field of a document with no genre."""
         return GenreField(None)
 
     def human_readable_repr(self) -> str | None:
+        """The genre's name."""
         return self.genre

@@ -1,12 +1,11 @@
 """The data loader: excerpts for training, batches by length, and equal shares for workers."""
 
 import logging
-import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import cycle, islice, pairwise
-from typing import Optional
+from itertools import pairwise
+from typing import Any, Optional
 
 import torch
 import torch.distributed as dist
@@ -14,13 +13,14 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance, TensorDict, Vocabulary
 from allennlp.data.data_loaders import allennlp_collate
+from allennlp.data.fields import MetadataField
 from allennlp.nn.util import move_to_device
 
-from coref_components.common.errors import InputError
 from coref_components.common.options import one_of, positive
+from coref_components.data.augmentations import Augmentation
+from coref_components.data.corpora import LINKS, Corpus, share_out
 from coref_components.data.reader import CorefReader
 from coref_components.document import Document
-from coref_components.formats import read_documents
 
 logger = logging.getLogger(__name__)
 
@@ -51,9 +51,10 @@ class CorefLoader(DataLoader):
     used and the cuts move in each epoch; with `one`, a single random part is, drawn once.
     `genre_dropout` and `speaker_dropout` are the shares of excerpts shown without them.
 
-    Documents of the `skip_genres` are left out. `linking_data_path` adds a corpus whose scheme
-    marks other mentions: it teaches only which of its own mentions corefer, under a genre of its
-    own. Each epoch takes the next `linking_share` of its documents.
+    `corpora` lists more corpora, each with its share and with what it teaches. An entry without a
+    path describes the data at `data_path`, of which the `skip_genres` are left out.
+    `linking_data_path` is shorthand for a corpus that teaches only `links`, under the genre
+    `linking`, with `linking_share` as its `passes`. `augmentations` change excerpts, in order.
     """
 
     def __init__(
@@ -71,6 +72,8 @@ class CorefLoader(DataLoader):
         skip_genres: Optional[list[str]] = None,
         linking_data_path: Optional[str] = None,
         linking_share: float = 1.0,
+        corpora: Optional[list[Corpus]] = None,
+        augmentations: Optional[list[Augmentation]] = None,
     ) -> None:
         if not isinstance(reader, CorefReader):
             raise ConfigurationError("the loader coref_batches needs the reader coref_documents")
@@ -83,17 +86,23 @@ class CorefLoader(DataLoader):
         self._excerpt_segments = excerpt_segments
         self._genre_dropout = genre_dropout
         self._speaker_dropout = speaker_dropout
+        self._augmentations = augmentations or []
         self._seed = torch.initial_seed()
         self._vocab: Vocabulary | None = None
         self._device: torch.device | None = None
 
-        self._documents = _annotated_documents(data_path, reader.max_instances)
-        if skip_genres:
-            self._documents = _without_genres(self._documents, skip_genres, data_path)
-        self._choose_excerpts(one_of("excerpts", excerpts, "all", "one"), data_path)
-        self._linking = _linking_documents(linking_data_path) if linking_data_path else []
-        random.Random(self._seed).shuffle(self._linking)
-        self._linking_count = math.ceil(min(linking_share, 1) * len(self._linking))
+        listed = _own_data_first(corpora or [])
+        if linking_data_path:
+            options: dict[str, Any] = {"teaches": [LINKS], "genre": _LINKING_GENRE}
+            listed.append(Corpus(linking_data_path, passes=min(linking_share, 1), **options))
+        read = [(listed[0], listed[0].read(data_path, reader.max_instances, skip_genres or ()))]
+        read += [(corpus, corpus.read(corpus.path or "", None, ())) for corpus in listed[1:]]
+        mode = one_of("excerpts", excerpts, "all", "one")
+        for corpus, documents in read:
+            self._choose_excerpts(documents, mode, corpus.path or data_path)
+        if mode == "one":
+            self._excerpt_segments = None
+        self._sources = share_out(read, self._seed)
         self._epoch = 0
         self._upcoming: list[list[Instance]] | None = None
         self._length = 0
@@ -112,12 +121,15 @@ class CorefLoader(DataLoader):
         return map(self._collate, batches)
 
     def iter_instances(self) -> Iterator[Instance]:
-        return map(self._reader.text_to_instance, self._documents + self._linking)
+        """Every document of every corpus once, for the vocabulary."""
+        return (self._instance(d, own.teaches) for own in self._sources for d in own.documents)
 
     def index_with(self, vocab: Vocabulary) -> None:
+        """Genres get their ids from `vocab`."""
         self._vocab = vocab
 
     def set_target_device(self, device: torch.device) -> None:
+        """Batches are moved to `device`."""
         self._device = device
 
     def _collate(self, instances: list[Instance]) -> TensorDict:
@@ -126,24 +138,28 @@ class CorefLoader(DataLoader):
         batch = allennlp_collate(instances)
         return batch if self._device is None else move_to_device(batch, self._device)
 
-    def _choose_excerpts(self, mode: str, data_path: str) -> None:
+    def _instance(self, document: Document, teaches: tuple[str, ...] | None) -> Instance:
+        instance = self._reader.text_to_instance(document)
+        instance.add_field("teaches", MetadataField(teaches))
+        return instance
+
+    def _choose_excerpts(self, documents: list[Document], mode: str, path: str) -> None:
+        """In the mode `one`, each long one of `documents` is replaced by its excerpt."""
         size = self._excerpt_segments
         if size is None:
             return
         rng = random.Random(self._seed)
         long = unused = 0
-        for index, document in enumerate(self._documents):
+        for index, document in enumerate(documents):
             cuts = self._reader.segmenter.cuts(document)
             if len(cuts) - 1 > size:
                 long += 1
                 if mode == "one":
                     first = rng.randrange(len(cuts) - size)
-                    self._documents[index] = document.excerpt(cuts[first], cuts[first + size])
-                    unused += len(document.words) - len(self._documents[index].words)
-        if mode == "one":
-            self._excerpt_segments = None
+                    documents[index] = document.excerpt(cuts[first], cuts[first + size])
+                    unused += len(document.words) - len(documents[index].words)
         message = "%s: %d of %d documents are cut to excerpts of %d segments; %d words go unused"
-        logger.info(message, data_path, long, len(self._documents), size, unused)
+        logger.info(message, path, long, len(documents), size, unused)
 
     def _excerpts(self, document: Document, rng: random.Random) -> list[Document]:
         size, segmenter = self._excerpt_segments, self._reader.segmenter
@@ -153,20 +169,22 @@ class CorefLoader(DataLoader):
         bounds = [*cuts[:-1:size], cuts[-1]]
         return [document.excerpt(start, stop) for start, stop in pairwise(bounds)]
 
-    def _with_dropout(self, document: Document, rng: random.Random) -> Document:
+    def _varied(self, document: Document, rng: random.Random) -> Document:
         if rng.random() < self._genre_dropout:
             document = replace(document, genre=None)
         if rng.random() < self._speaker_dropout:
             document = replace(document, speakers=None)
+        for augmentation in self._augmentations:
+            if rng.random() < augmentation.probability:
+                document = augmentation.apply(document, rng)
         return document
 
     def _plan_epoch(self) -> list[list[Instance]]:
         rng = random.Random(f"{self._seed} {self._epoch}")
-        first = self._epoch * self._linking_count
-        linking = islice(cycle(self._linking), first, first + self._linking_count)
         instances = [
-            self._reader.text_to_instance(self._with_dropout(excerpt, rng))
-            for document in (*self._documents, *linking)
+            self._instance(self._varied(excerpt, rng), source.teaches)
+            for source in self._sources
+            for document in source.for_epoch(self._epoch)
             for excerpt in self._excerpts(document, rng)
         ]
         order = list(range(len(instances)))
@@ -179,38 +197,13 @@ class CorefLoader(DataLoader):
         if not is_distributed():
             return batches
         # AllenNLP stops every worker when the first runs out, so the shares must be equal.
-        filler = [self._reader.text_to_instance(Document("filler", (), (), clusters=()))]
+        filler = [self._instance(Document("filler", (), (), clusters=()), None)]
         batches += [filler] * (-len(batches) % dist.get_world_size())
         return batches[dist.get_rank() :: dist.get_world_size()]
 
 
-def _annotated_documents(data_path: str, limit: int | None) -> list[Document]:
-    documents = list(islice(read_documents(data_path), limit))
-    if not documents:
-        raise InputError(f"{data_path}: there are no documents")
-    for document in documents:
-        if document.clusters is None:
-            raise InputError(
-                f'{data_path}, document {document.id}: it has no "clusters" to train or '
-                "evaluate on; write [] if nothing corefers"
-            )
-    return documents
-
-
-def _without_genres(documents: list[Document], genres: list[str], data_path: str) -> list[Document]:
-    kept = [document for document in documents if document.genre not in genres]
-    if not kept:
-        raise InputError(f"{data_path}: skip_genres leaves no documents")
-    logger.info("%s: skip_genres leaves %d of %d documents", data_path, len(kept), len(documents))
-    return kept
-
-
-def _linking_documents(data_path: str) -> list[Document]:
-    return [
-        replace(
-            document,
-            genre=_LINKING_GENRE,
-            mentions=tuple(sorted({span for spans in document.clusters or () for span in spans})),
-        )
-        for document in _annotated_documents(data_path, None)
-    ]
+def _own_data_first(corpora: list[Corpus]) -> list[Corpus]:
+    own = [corpus for corpus in corpora if corpus.path is None]
+    if len(own) > 1:
+        raise ConfigurationError("only one of the `corpora` may lack a path: the loader's own data")
+    return [*(own or [Corpus()]), *(corpus for corpus in corpora if corpus.path is not None)]

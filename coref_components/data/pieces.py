@@ -1,9 +1,9 @@
 """Words to word-piece ids."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from tokenizers import Tokenizer
+from transformers import PreTrainedTokenizerBase
 
 from coref_components.common.errors import InputError
 from coref_components.text.tokenize import without_surrogates
@@ -15,7 +15,7 @@ _CACHED_WORDS = 200_000
 class PieceTokenizer:
     """Splits each word by itself, with any Hugging Face tokenizer."""
 
-    def __init__(self, tokenizer: Any) -> None:
+    def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
         if not hasattr(tokenizer, "backend_tokenizer"):
             raise InputError(f"{tokenizer.name_or_path} has no fast tokenizer (tokenizer.json)")
         self._backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())

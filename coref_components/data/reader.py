@@ -12,6 +12,7 @@ from allennlp.data.fields import MetadataField
 from transformers import AutoTokenizer
 
 from coref_components.common.errors import InputError
+from coref_components.data.corpora import with_gold_mentions
 from coref_components.data.fields import GenreField, PackedField, SpansField
 from coref_components.data.pieces import PieceTokenizer
 from coref_components.data.segmenter import Segmenter
@@ -24,10 +25,17 @@ from coref_components.storage import pretrained
 class CorefReader(DatasetReader):
     """Reads CoNLL-2012, CoNLL-U and jsonlines. Registered as `coref_documents`.
 
-    `model_name` gives the tokenizer: a hub name, a folder or a model archive. An instance has
-    `pieces`, `word`, `speaker`, `reach` and `can_end` for each piece; `genre`; `gold`, with a row
-    (start, end, cluster) for each mention; `given`, the spans of known mentions; and `metadata`,
-    which holds the `Document`.
+    An instance has `pieces`, `word`, `speaker`, `reach` and `can_end` for each piece; `genre`;
+    `gold`, with a row (start, end, cluster) for each mention; `given`, the spans of known mentions;
+    and `metadata`, which holds the `Document`.
+
+    Args:
+        model_name: Gives the tokenizer: a hub name, a folder or a model archive.
+        segmenter: How a document is cut for the encoder.
+        serialization_dir: The run's folder, which gets a copy of the tokenizer.
+        max_instances: Reads only that many documents.
+        gold_mentions: The mentions of a document's clusters are given, and the model only links
+            them. A document that lists `mentions` of its own keeps those.
     """
 
     def __init__(
@@ -36,8 +44,10 @@ class CorefReader(DatasetReader):
         segmenter: Optional[Lazy[Segmenter]] = None,
         serialization_dir: Optional[str] = None,
         max_instances: Optional[int] = None,
+        gold_mentions: bool = False,
     ) -> None:
         super().__init__(max_instances=max_instances, serialization_dir=serialization_dir)
+        self.gold_mentions = gold_mentions
         folder = pretrained.TOKENIZER_FOLDER
         if serialization_dir and os.path.isdir(os.path.join(serialization_dir, folder)):
             model_name = os.path.join(serialization_dir, folder)
@@ -52,6 +62,9 @@ class CorefReader(DatasetReader):
         return map(self.text_to_instance, read_documents(file_path))
 
     def text_to_instance(self, document: Document) -> Instance:
+        """The fields of one `document`."""
+        if self.gold_mentions and document.mentions is None:
+            document = with_gold_mentions(document)
         segmentation = self.segmenter(document)
         clusters = merge_overlapping(document.clusters or ())
         spans = segmentation.to_pieces(span for cluster in clusters for span in cluster)

@@ -35,16 +35,22 @@ class Segmentation:
     first_piece: int = 0
     first_segment: int = 0
     first_word: int = 0
+    cut_from: tuple[Document, Span] | None = None  # that text, and the window's words in it
 
     def __len__(self) -> int:
         return len(self.pieces)
+
+    @property
+    def origin(self) -> tuple[Document, Span]:
+        """The whole text with all its annotation, and the first and last of these words in it."""
+        return self.cut_from or (self.document, (0, len(self.document.words) - 1))
 
     def to_json(self) -> str:
         """What AllenNLP writes for it, when it saves a batch."""
         return self.document.id
 
     def to_pieces(self, spans: Iterable[Span]) -> np.ndarray:
-        """[S, 2]"""
+        """[S, 2], the first and the last piece of each of the word `spans`."""
         words = np.array(list(spans), dtype=np.int64).reshape(-1, 2)
         return np.stack([self.word_pieces[words[:, 0], 0], self.word_pieces[words[:, 1], 1]], 1)
 
@@ -91,6 +97,7 @@ class Segmentation:
             first_piece=start,
             first_segment=int(np.searchsorted(ends, start, side="right")),
             first_word=first,
+            cut_from=(self.document, (first, last - 1)),
         )
 
     def legal(self, spans: list[Span], max_width: int) -> set[Span]:
@@ -130,6 +137,7 @@ class Segmenter(FromParams):
             raise ConfigurationError(f"max_length {max_length} leaves no room for words")
 
     def __call__(self, document: Document) -> Segmentation:
+        """The pieces of `document`, and where spans may start and end among them."""
         units, markers = self._units(document)
         count = len(units)
         lengths = np.fromiter(map(len, units), np.int64, count)

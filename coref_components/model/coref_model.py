@@ -1,6 +1,6 @@
 """The one model. It only wires its parts together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -14,36 +14,73 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import Instance, Vocabulary
 from allennlp.models import Model
 from allennlp.nn import RegularizerApplicator
-from torch import Tensor
+from torch import Tensor, nn
 
 from coref_components.common.errors import InputError
 from coref_components.common.options import one_of, positive
 from coref_components.data.batch import Batch
 from coref_components.data.fields import GENRES
-from coref_components.metrics.contingency import mention_table
-from coref_components.metrics.coref_scores import CorefScores
-from coref_components.model import recurring_names
+from coref_components.model.cluster_metrics import ClusterMetrics
 from coref_components.model.entity_store import EntityStore
-from coref_components.model.mention_finder import MentionFinder
+from coref_components.model.mention_finder import Found, MentionFinder
+from coref_components.model.objective import Objective, shorthand_terms
+from coref_components.model.pair_scoring import nothing_to_link, score_pairs
+from coref_components.model.read_out import ReadOut
+from coref_components.model.weights_setup import set_up
+from coref_components.model.windows import Inference
 from coref_components.modules.antecedent_pruners import AntecedentPruner
-from coref_components.modules.decoding import choices, decode, read_links
-from coref_components.modules.encoder import Encoder
+from coref_components.modules.classifiers import Classifier
+from coref_components.modules.decoders import Decoder
+from coref_components.modules.encoders import Encoder
 from coref_components.modules.extractors import SpanExtractor
+from coref_components.modules.forward_pass import Rankings, Scores
 from coref_components.modules.mention_pruners import MentionPruner
 from coref_components.modules.mergers import ClusterMerger
-from coref_components.modules.objective import Objective, Scores
+from coref_components.modules.part import Part
 from coref_components.modules.refiners import HOIRefiner
 from coref_components.modules.routers import ExpertRouter
 from coref_components.modules.scorers import AntecedentScorer
-from coref_components.nn.int8 import use_int8
-from coref_components.prediction import Link, Prediction
-from coref_components.storage import archive_format, weights
-from coref_components.structures import Mentions, Pairs, Ranking
+from coref_components.prediction import Prediction
+from coref_components.storage import archive_format
+from coref_components.structures import Mentions, Ranking
 
 
 @Model.register("coref_components")
 class CorefModel(Model):
-    """Registered as `coref_components`. docs/configuration.md describes the options."""
+    """Coreference from interchangeable parts. Registered as `coref_components`.
+
+    Args:
+        vocab: Holds the genres.
+        encoder: Gives each piece a vector.
+        extractor: Gives each span a vector and a mention score.
+        mention_pruner: Keeps the likely spans.
+        antecedent_pruner: Chooses each mention's candidates.
+        scorer: Scores a mention with a candidate.
+        router: Gives each category of pairs an expert scorer.
+        refiner: Refines the mentions from a ranking, which is then made again.
+        merger: Adjusts the ranking with what it knows of whole clusters.
+        max_span_width: In pieces.
+        use_hoi: False skips the refiner and the merger, and keeps their weights.
+        task_loss: Shorthand for the loss `task`.
+        dual_loss: Shorthand for the loss `dual`.
+        mention_loss_weight: Above 0, shorthand for the loss `mention` with that weight.
+        loss_reduction: `sum`, or `mean` over each document's kept spans and then the batch.
+        keep_gold_mentions: In training, gold spans are kept first.
+        predict_singletons: Outputs unlinked mentions that score above 0.
+        drop_singletons: The metric leaves singletons out of both sides.
+        link_threshold: At inference, the score that a link must exceed.
+        max_window: At inference, longer documents go through in windows of this many pieces.
+        join_names: Across windows, keeps each recurring name in one entity.
+        precision: `float32`, `bfloat16`, or `auto` for bfloat16 on GPUs that have it.
+        int8: 8-bit products at inference on a CPU.
+        initial_weights: An archive to start from.
+        regularizer: AllenNLP's.
+        serialization_dir: The run's folder, which AllenNLP supplies.
+        decoder: Turns the ranking into links; by default each mention takes its best candidate.
+        classifiers: By the column or attribute that each predicts.
+        losses: Terms by name, beside `marginal` and the shorthands. None removes a term.
+        metrics: AllenNLP `Metric`s of the clusters by name, beside `coref`. None removes one.
+    """
 
     default_predictor = "coref_clusters"
 
@@ -76,23 +113,26 @@ class CorefModel(Model):
         initial_weights: Optional[str] = None,
         regularizer: Optional[RegularizerApplicator] = None,
         serialization_dir: Optional[str] = None,
+        decoder: Optional[Lazy[Decoder]] = None,
+        classifiers: Optional[dict[str, Lazy[Classifier]]] = None,
+        losses: Optional[dict[str, Any]] = None,
+        metrics: Optional[dict[str, Any]] = None,
     ) -> None:
         super().__init__(vocab, regularizer, serialization_dir)
         positive(max_span_width=max_span_width, max_window=max_window)
-        if predict_singletons and not mention_loss_weight:
+        if predict_singletons and not mention_loss_weight and not losses:
             raise ConfigurationError("predict_singletons needs a mention_loss_weight above 0")
-        self.max_span_width = max_span_width
-        self.use_hoi = use_hoi
+        if dual_loss and merger is None:
+            raise ConfigurationError("dual_loss needs a merger: add one, or turn it off")
+        self.max_span_width, self.use_hoi = max_span_width, use_hoi
         self.link_threshold = link_threshold
-        self.max_window = max_window
-        self._join_names = join_names
-        self._singletons = predict_singletons
+        self.max_window, self.join_names = max_window, join_names
         self._precision = one_of("precision", precision, "float32", "bfloat16", "auto")
+        self._averaged = one_of("loss_reduction", loss_reduction, "sum", "mean") == "mean"
 
         self.encoder = encoder.construct(serialization_dir=serialization_dir)
-        self.extractor = extractor.construct(
-            input_dim=self.encoder.get_output_dim(), max_span_width=max_span_width
-        )
+        token_dim = self.encoder.get_output_dim()
+        self.extractor = extractor.construct(input_dim=token_dim, max_span_width=max_span_width)
         sizes = {"input_dim": self.extractor.get_output_dim()}
         self.mention_pruner = mention_pruner.construct()
         self.antecedent_pruner = antecedent_pruner.construct(**sizes)
@@ -104,196 +144,164 @@ class CorefModel(Model):
             **sizes,
         )
         self.scorer = new_scorer()
+        categories = 0
         if self.router is not None:
-            if not self.router.categories:
+            if not (categories := len(self.router.categories)):
                 raise ConfigurationError("the router's `categories` must name at least one")
-            self.scorer = self.scorer.with_experts(new_scorer, len(self.router.categories))
+            self.scorer = self.scorer.with_experts(new_scorer, categories)
         self.refiner = refiner and refiner.construct(**sizes)
         self.merger = merger and merger.construct(**sizes)
+        sizes["token_dim"] = token_dim
+        self.decoder = (decoder or Lazy(Decoder)).construct(**sizes)
+        heads = [own.construct(name=name, **sizes) for name, own in (classifiers or {}).items()]
+        heads.sort(key=lambda head: head.name)  # stored weights go by their place in the list
+        self.classifiers = nn.ModuleList(heads)
+        terms = shorthand_terms(task_loss, dual_loss, mention_loss_weight)
+        terms |= dict(sorted((losses or {}).items()))
+        self.objective = Objective(terms, num_categories=categories, **sizes)
 
-        self._find_mentions = MentionFinder(
-            self.extractor, self.mention_pruner, keep_gold_mentions, mention_loss_weight > 0
+        self.find_mentions = MentionFinder(
+            self.extractor,
+            self.mention_pruner,
+            self.decoder,
+            keep_gold_mentions,
+            self.objective.has_mention_loss,
         )
-        self._objective = Objective(
-            categories=len(self.router.categories) if self.router else 0,
-            has_merger=self.merger is not None,
-            task_loss=task_loss,
-            dual_loss=dual_loss,
-            mention_loss_weight=mention_loss_weight,
-            reduction=loss_reduction,
-        )
-        self._metric = CorefScores(drop_singletons)
-        if int8:
-            use_int8(self)
-        if initial_weights:
-            weights.load_for_finetuning(self, initial_weights)
-        if serialization_dir:
-            archive_format.write_version(Path(serialization_dir))
+        self.read_out = ReadOut(self.decoder, heads, predict_singletons)
+        self._metrics = ClusterMetrics(metrics or {}, drop_singletons)
+        set_up(self, int8, initial_weights, serialization_dir)
 
     def forward(self, **fields: Any) -> dict[str, Any]:
-        """Takes the reader's fields. Gives `loss` for annotated documents, and outside training
+        """Takes the reader's `fields`. Gives `loss` for annotated documents, and outside training
         `predictions`, a `Prediction` for each document."""
         batch = Batch(**fields)
-        gold = [segmentation.document.clusters for segmentation in batch.metadata]
-        annotated = all(clusters is not None for clusters in gold)
-        if self.training and not annotated:
-            raise InputError(f"one of the documents {_names(batch)} has no clusters to train on")
         if self.training:
-            return {"loss": self._loss(self.score(batch, for_loss=True), batch)}
-        losses: list[Tensor] = []
-        predictions = self._predict(batch, self.link_threshold, losses if annotated else None)
-        if not annotated:
+            if not batch.is_annotated:
+                raise InputError(f"one of the documents {batch.ids} has no clusters to train on")
+            return {"loss": self.loss(self.score(batch, for_loss=True))}
+        predictions, losses = Inference(self, self.link_threshold, batch.is_annotated).run(batch)
+        if not batch.is_annotated:
             return {"predictions": predictions}
-        found = mention_table(prediction.clusters for prediction in predictions)
-        wanted = mention_table(clusters or () for clusters in gold)
-        self._metric(found.to(batch.pieces.device), wanted.to(batch.pieces.device))
-        return {"loss": self._objective.combine(losses), "predictions": predictions}
+        self._metrics.add(predictions, batch.pieces.device)
+        loss = torch.stack(losses).mean() if self._averaged else torch.stack(losses).sum()
+        return {"loss": loss, "predictions": predictions}
 
     def score(self, batch: Batch, for_loss: bool = False, threshold: float | None = None) -> Scores:
-        """Each document as a whole, however long."""
+        """The pipeline, over each document of `batch` as a whole, however long."""
         with self.autocast(batch.pieces.device):
             tokens = self.encoder(batch, self.max_span_width)
-            mentions, sample = self._find_mentions(tokens, batch, for_loss)
-            return replace(self._rank(mentions, self._threshold(threshold)), sample=sample)
+            found = self.find_mentions(tokens, batch, for_loss)
+            return self.link(found, self.threshold(threshold))
 
-    def autocast(self, device: torch.device) -> AbstractContextManager:
-        native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-        if self._precision == "bfloat16" or (self._precision == "auto" and native):
-            return torch.autocast(device.type, torch.bfloat16)
-        return nullcontext()
-
-    def decode(self, batch: Batch, scores: Scores) -> list[Prediction]:
-        return decode(batch, scores.mentions, scores.ranking, self._singletons, self.link_threshold)
-
-    @torch.no_grad()
-    def predict(
-        self,
-        instances: Sequence[Instance],
-        threshold: float | None = None,
-        advance: Callable[[int], Any] = int,
-    ) -> list[Prediction]:
-        """One batch, with no loss and no metrics. `advance` is told of the pieces done."""
-        return self._predict(self.collate(instances), self._threshold(threshold), None, advance)
-
-    def link_window(
-        self,
-        window: Batch,
-        store: EntityStore,
-        threshold: float | None = None,
-        vectors: Tensor | None = None,
-        losses: list[Tensor] | None = None,
-    ) -> list[Link]:
-        """Links one window's mentions to each other and to the `store`, which takes them in."""
-        (place,), threshold = window.metadata, self._threshold(threshold)
-        with self.autocast(window.pieces.device):
-            tokens = self.encoder(window, self.max_span_width, vectors)
-            own, sample = self._find_mentions(tokens, window, losses is not None)
-            if losses is not None:
-                losses.append(
-                    self._loss(replace(self._rank(own, threshold), sample=sample), window)
-                )
-            if not len(own):
-                return []
-            spans, segment = own.spans + place.first_piece, own.segment + place.first_segment
-            mentions = store.prepend(replace(own, spans=spans, segment=segment))
-            ranking = self._rank(mentions, threshold, store).ranking
-        links, probabilities = choices(ranking, threshold)
-        return read_links(
-            place,
-            own.spans.cpu().numpy(),
-            store.update(mentions, links[-len(own) :]),
-            probabilities[-len(own) :],
-            own.scores.tolist() if self._singletons else None,
-        )
-
-    def _predict(
-        self,
-        batch: Batch,
-        threshold: float,
-        losses: list[Tensor] | None,
-        advance: Callable[[int], Any] = int,
-    ) -> list[Prediction]:
-        if self.max_window is None or max(map(len, batch.metadata)) <= self.max_window:
-            scores = self.score(batch, losses is not None, threshold)
-            if losses is not None:
-                losses.append(self._loss(scores, batch))
-            advance(len(batch.pieces))
-            return decode(batch, scores.mentions, scores.ranking, self._singletons, threshold)
-        predictions = []
-        for index, segmentation in enumerate(batch.metadata):
-            store, links = EntityStore(), []
-            bounds = segmentation.window_bounds(self.max_window)
-            for start, stop in bounds:
-                window = batch.window(index, start, stop)
-                with torch.no_grad():
-                    links += self.link_window(window, store, threshold, losses=losses)
-                advance(stop - start)
-            if self._join_names and len(bounds) > 1:
-                links = recurring_names.join_names(segmentation.document.words, links)
-            predictions.append(Prediction.from_links(segmentation.document, links))
-        return predictions
-
-    def _threshold(self, chosen: float | None) -> float:
-        return 0.0 if self.training else self.link_threshold if chosen is None else chosen
-
-    def collate(self, instances: Sequence[Instance]) -> Batch:
-        return Batch.from_instances(instances, self.vocab, next(self.parameters()).device)
-
-    def _rank(
+    def rank(
         self, mentions: Mentions, threshold: float, store: EntityStore | None = None
-    ) -> Scores:
+    ) -> Rankings:
+        """Scores each mention's candidates. The first `mentions` may be those of a `store`."""
         if max(mentions.counts) < 2:
-            return _nothing_to_link(mentions)
+            return nothing_to_link(mentions)
         pairs = self.antecedent_pruner(mentions)
         if threshold:
             pairs = replace(pairs, prior=pairs.prior - threshold)
         if store is not None:
             pairs = store.pin(pairs)
         if self.router is not None:
-            pairs = replace(pairs, category=self.router.label(mentions, pairs))
-        scores = first = self._score_pairs(mentions, pairs)
+            pairs = self.router.route(mentions, pairs)
+        last = first = score_pairs(self.scorer, mentions, pairs)
         if self.use_hoi and self.refiner is not None:
             for _ in range(self.refiner.rounds):
-                scores = self._score_pairs(self.refiner(scores.mentions, scores.ranking), pairs)
+                last = score_pairs(self.scorer, self.refiner(last.mentions, last.ranking), pairs)
         if self.use_hoi and self.merger is not None:
-            merged = scores.ranking.scores + self.merger(scores.mentions, scores.ranking)
-            scores = replace(scores, ranking=Ranking.masked(pairs, merged))
-        return replace(scores, before_hoi=first.ranking)
+            merged = last.ranking.scores + self.merger(last.mentions, last.ranking)
+            last = replace(last, ranking=Ranking.masked(pairs, merged))
+        return replace(last, unrefined=mentions, before_hoi=first.ranking)
 
-    def _score_pairs(self, mentions: Mentions, pairs: Pairs) -> Scores:
-        state = self.scorer.prepare(mentions)
-        chunks = [
-            self.scorer(state, chunk) for chunk in pairs.chunks(self.scorer.chunk_size(pairs))
-        ]
-        if self.router is None:
-            shared, expert = torch.cat(chunks), None
-            ranking = Ranking.masked(pairs, pairs.prior + shared)
-        else:
-            shared, expert = map(torch.cat, zip(*chunks, strict=True))
-            ranking = Ranking.masked(pairs, pairs.prior + shared + expert)
-        return Scores(mentions, ranking, ranking, ranking, shared, expert)
+    def link(self, found: Found, threshold: float) -> Scores:
+        """Ranks the mentions that were `found`, and gathers all that a loss may want."""
+        return Scores(
+            **vars(self.rank(found.mentions, threshold)),
+            tokens=found.tokens,
+            gold=found.gold,
+            mention_sample=found.sample,
+            _averaged=self._averaged,
+        )
 
-    def _loss(self, scores: Scores, batch: Batch) -> Tensor:
-        loss = self._objective(scores, batch)
-        if self.training:
-            if not loss.isfinite():
-                raise InputError(f"the loss is {loss.item()} on the documents {_names(batch)}")
-            if not loss.requires_grad and torch.is_grad_enabled():  # a batch with no spans
-                loss = loss + 0 * next(p for p in self.parameters() if p.requires_grad).sum()
+    def loss(self, scores: Scores) -> Tensor:
+        """The objective of one pass. Its terms and the parts' own metrics are recorded."""
+        with self.autocast(scores.tokens.vectors.device):
+            loss = self.objective(scores, self._parts_that_ran(scores))
+        if self.training and torch.is_grad_enabled() and not loss.requires_grad:
+            # A batch with no spans must still allow the trainer's backward pass.
+            loss = loss + 0 * next(p for p in self.parameters() if p.requires_grad).sum()
         return loss
 
+    def decode(
+        self, batch: Batch, scores: Scores, threshold: float | None = None
+    ) -> list[Prediction]:
+        """The clusters and labels that `scores` give, which were taken with `threshold`."""
+        with self.autocast(batch.pieces.device):
+            choices = self.read_out.choose(scores, self.threshold(threshold))
+            readings = self.read_out.read(batch, scores.tokens, scores.unrefined, *choices)
+        return [
+            Prediction.from_links(segmentation.document, *reading)
+            for segmentation, reading in zip(batch.metadata, readings, strict=True)
+        ]
+
+    @torch.no_grad()
+    def predict(
+        self,
+        instances: Sequence[Instance],
+        threshold: float | None = None,
+        on_pieces: Callable[[int], object] | None = None,
+    ) -> list[Prediction]:
+        """One batch, with no loss and no metrics. `on_pieces` is told of the pieces done."""
+        inference = Inference(self, self.threshold(threshold), on_pieces=on_pieces)
+        return inference.run(self.collate(instances)).predictions
+
+    def collate(self, instances: Sequence[Instance]) -> Batch:
+        """The reader's `instances` as one batch on the model's device."""
+        return Batch.from_instances(instances, self.vocab, next(self.parameters()).device)
+
+    def threshold(self, chosen: float | None) -> float:
+        """The caller's `chosen` link threshold, or else the model's. Training has none."""
+        if self.training:
+            return 0.0
+        return self.link_threshold if chosen is None else chosen
+
+    def autocast(self, device: torch.device) -> AbstractContextManager:
+        """The context in which parts run on `device`, by the option `precision`."""
+        native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+        if self._precision == "bfloat16" or (self._precision == "auto" and native):
+            return torch.autocast(device.type, torch.bfloat16)
+        return nullcontext()
+
+    def _parts_that_ran(self, scores: Scores) -> Iterator[Part]:
+        ran: list[nn.Module | None] = []
+        if len(scores.tokens.vectors):
+            ran += [self.encoder, self.extractor, self.mention_pruner, self.decoder]
+            ran += [self.classifiers, self.objective]
+        if scores.ranking.scores.numel():
+            ran += [self.antecedent_pruner, self.router, self.scorer]
+            ran += [self.refiner, self.merger] if self.use_hoi else []
+        nested = (module for part in ran if part is not None for module in part.modules())
+        return (module for module in nested if isinstance(module, Part))
+
     def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
+        """Replaces the `predictions` in `output_dict` by the keys of their JSON records."""
         records = [prediction.to_json() for prediction in output_dict.pop("predictions", [])]
         for key in ("doc_key", "document", "sentences", "clusters"):
             output_dict[key] = [record[key] for record in records]
         return output_dict
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        """Every metric and loss term with `reset`, and otherwise few enough for a progress bar."""
+        means = self.objective.means.read(reset)
         # Training sees excerpts with dropout, and may keep the gold mentions: no fair score.
         if self.training:
-            return {}
-        metrics = self._metric.get_metric(reset)
-        return metrics if reset else {"conll_f1": metrics["conll_f1"]}
+            return means
+        scores = self._metrics.read(reset)
+        if shared := sorted(means.keys() & scores.keys()):
+            raise ConfigurationError(f"a part's own metric is called {shared[0]}, which is taken")
+        return scores | means if reset else {k: v for k, v in scores.items() if k == "conll_f1"}
 
     @classmethod
     def _load(
@@ -305,14 +313,3 @@ class CorefModel(Model):
     ) -> "CorefModel":
         model = archive_format.load_model(config, Path(serialization_dir), weights_file)
         return (model.cuda(cuda_device) if cuda_device >= 0 else model).eval()
-
-
-def _nothing_to_link(mentions: Mentions) -> Scores:
-    rows = torch.arange(len(mentions), device=mentions.spans.device)
-    none, scores = rows[:, None][:, :0], mentions.scores[:, None][:, :0]  # [K, 0]
-    ranking = Ranking(Pairs(rows, none, none.bool(), scores), scores)
-    return Scores(mentions, ranking, ranking, ranking, scores, None)
-
-
-def _names(batch: Batch) -> list[str]:
-    return [segmentation.document.id for segmentation in batch.metadata]

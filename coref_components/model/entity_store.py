@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import torch
 
-from coref_components.structures import Mentions, Pairs
+from coref_components.structures import Mentions, Pairs, Place
 from coref_components.text.lexicon import PERSONAL_PRONOUNS
 
 # Stored without gaps, so that distances are true up to the last distance bucket.
@@ -23,6 +23,7 @@ class _Row(NamedTuple):
     number: int  # among all mentions of the text
     entity: int  # the number of its entity's first mention
     words: tuple[str, ...]
+    place: Place
 
 
 class EntityStore:
@@ -46,6 +47,7 @@ class EntityStore:
         if not self._rows:
             return mentions
         words = [row.words for row in self._rows] + mentions.words
+        places = [row.place for row in self._rows] + mentions.places
         stored = Counter(row.entity for row in self._rows)
         weights = [1] * len(words)
         for entity, first in self._first_rows().items():
@@ -61,6 +63,7 @@ class EntityStore:
             genre=mentions.genre[:1].expand(len(words)),
             counts=(len(words),),
             _find_words=lambda: words,
+            _find_places=lambda: places,
             weights=position.new_tensor(weights),
         )
 
@@ -83,10 +86,11 @@ class EntityStore:
         Returns those links as indices among all mentions of the text.
         """
         rows, indices = self._rows, []
-        for link, words in zip(links, mentions.words[len(rows) :], strict=True):
+        new = zip(links, mentions.words[len(rows) :], mentions.places[len(rows) :], strict=True)
+        for link, words, place in new:
             index = self._mentions_seen
-            antecedent = rows[link] if link < len(rows) else _Row(index, index, words)
-            rows.append(_Row(index, antecedent.entity, words))
+            antecedent = rows[link] if link < len(rows) else _Row(index, index, words, place)
+            rows.append(_Row(index, antecedent.entity, words, place))
             indices.append(antecedent.number)
             self._sizes[antecedent.entity] += 1
             self._mentions_seen += 1

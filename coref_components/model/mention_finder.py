@@ -1,30 +1,45 @@
 """From encoded pieces to the kept mentions: score every span cheaply, prune, then embed."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from coref_components.data.batch import Batch
+from coref_components.modules.decoders import Decoder
 from coref_components.modules.extractors import SpanExtractor
+from coref_components.modules.forward_pass import MentionSample
+from coref_components.modules.gold import Gold
+from coref_components.modules.losses.mention import sample_candidates
 from coref_components.modules.mention_pruners import MentionPruner
-from coref_components.modules.objective import MentionSample, sample_candidates
 from coref_components.nn.layers import at_least_float32, searching
 from coref_components.structures import Mentions, Tokens
 
 
+class Found(NamedTuple):
+    """The first half of a forward pass."""
+
+    tokens: Tokens
+    mentions: Mentions
+    gold: Gold
+    sample: MentionSample | None  # for the mention loss
+
+
 @dataclass(frozen=True)
 class MentionFinder:
+    """Keeps the likely spans, or those that a document gives."""
+
     extractor: SpanExtractor
     pruner: MentionPruner
+    decoder: Decoder  # says which candidate stands for a gold mention
     keep_gold: bool  # in training
     calibrated: bool  # the mention loss makes a score the log-odds of being a mention
 
-    def __call__(
-        self, tokens: Tokens, batch: Batch, for_loss: bool
-    ) -> tuple[Mentions, MentionSample | None]:
-        training = self.extractor.training
-        has_given = [item.document.mentions is not None for item in batch.metadata]
+    def __call__(self, tokens: Tokens, batch: Batch, for_loss: bool) -> Found:
+        """The mentions of `tokens`. `for_loss` also draws the spans of the mention loss."""
+        training, has_given = self.extractor.training, batch.has_given
         given = tokens.valid.new_tensor(has_given)[tokens.document]  # [N]
         if all(has_given) or not len(tokens.vectors):
             band = at_least_float32(tokens.vectors.new_full(tokens.valid.shape, -torch.inf))
@@ -33,7 +48,8 @@ class MentionFinder:
                 band = at_least_float32(self.extractor.score_band(tokens))
             band = band.masked_fill(~tokens.valid | given[:, None], -torch.inf)
 
-        is_gold = _in_band(batch.gold, band) & (band > -torch.inf) if for_loss else None
+        gold = Gold(batch, partial(self._anchors, tokens, given))
+        is_gold = _in_band(gold.anchors, band) & (band > -torch.inf) if for_loss else None
         merit = band
         if is_gold is not None and training and self.keep_gold:
             merit = band.masked_fill(is_gold, torch.inf)
@@ -53,9 +69,14 @@ class MentionFinder:
             # The caller knows that these are mentions, so doubt must not keep them from linking.
             scores = torch.where(given[spans[:, 0]], scores.clamp(min=0), scores)
         mentions = Mentions.build(tokens, spans, vectors, scores)
-        if is_gold is None or not self.calibrated:
-            return mentions, None
-        return mentions, self._sample(tokens, band, is_gold | _in_band(spans, band), len(spans))
+        sample = None
+        if is_gold is not None and self.calibrated:
+            sample = self._sample(tokens, band, is_gold | _in_band(spans, band), len(spans))
+        return Found(tokens, mentions, gold, sample)
+
+    def _anchors(self, tokens: Tokens, given: Tensor, spans: Tensor) -> Tensor:
+        """[G, 2]. Where pieces are `given` [N], mentions are candidates as they stand."""
+        return torch.where(given[spans[:, :1]], spans, self.decoder.anchors(tokens, spans))
 
     def _sample(
         self, tokens: Tokens, band: Tensor, certain: Tensor, kept: int

@@ -10,9 +10,12 @@ from coref_components.structures import Mentions
 from coref_components.text.lexicon import PRONOUN_GROUPS, STOP_WORDS
 
 CATEGORIES = ("pron_pron_c", "pron_pron_nc", "ent_pron", "match", "contains", "other")
+_SAME_GROUP, _OTHER_GROUP, _ONE_PRONOUN, _MATCH, _CONTAINS, _OTHER = range(len(CATEGORIES))
 
 
 class WordSets(NamedTuple):
+    """The words of K mentions, in a form that compares many pairs at once."""
+
     pronoun: Tensor  # [K], the pronoun group, or -1
     content: Tensor  # [K, V], 1 for each content word; words are numbered within a document
     size: Tensor  # [K], the number of content words
@@ -28,10 +31,11 @@ class WordSets(NamedTuple):
         own_size, other_size = self.size[rows, None], self.size[antecedents]
         own, other = self.pronoun[rows, None], self.pronoun[antecedents]
         # Later rules take precedence.
-        category = torch.where(shared == torch.minimum(own_size, other_size), 4, 5)
-        category.masked_fill_(shared == torch.maximum(own_size, other_size), 3)
-        category.masked_fill_((own >= 0) | (other >= 0), 2)
-        return torch.where((own >= 0) & (other >= 0), (own != other).long(), category), shared > 0
+        category = torch.where(shared == torch.minimum(own_size, other_size), _CONTAINS, _OTHER)
+        category.masked_fill_(shared == torch.maximum(own_size, other_size), _MATCH)
+        category.masked_fill_((own >= 0) | (other >= 0), _ONE_PRONOUN)
+        by_group = torch.where(own == other, _SAME_GROUP, _OTHER_GROUP)
+        return torch.where((own >= 0) & (other >= 0), by_group, category), shared > 0
 
 
 class Lexicon:
@@ -47,6 +51,7 @@ class Lexicon:
         self._stop_words = set(map(str.lower, STOP_WORDS if stop_words is None else stop_words))
 
     def word_sets(self, mentions: Mentions) -> WordSets:
+        """The pronoun group and the content words of each of `mentions`."""
         pronouns, rows, columns = [], [], []
         for start, stop in mentions.ranges:
             numbers: dict[str, int] = {}

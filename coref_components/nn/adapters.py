@@ -9,6 +9,7 @@ from coref_components.common.errors import InputError
 from coref_components.common.options import positive
 
 _ADAPTER = ".lora_"
+_AWAITED = "_awaited_adapters"
 
 
 class Adapters(FromParams):
@@ -18,7 +19,7 @@ class Adapters(FromParams):
         positive(rank=rank, alpha=alpha)
         self.rank, self.alpha = rank, alpha
 
-    def attach(self, transformer: Any) -> None:
+    def attach(self, transformer: nn.Module) -> None:
         """From now on, the transformer's state dict holds the adapters alone."""
         from peft import LoraConfig, inject_adapter_in_model
 
@@ -29,6 +30,10 @@ class Adapters(FromParams):
         inject_adapter_in_model(config, transformer)
         transformer.register_state_dict_post_hook(_drop_base)
         transformer.register_load_state_dict_pre_hook(_keep_base)
+
+    def merge_on_loading(self, transformer: nn.Module) -> None:
+        """Leaves the transformer plain, and marks it for `merge_adapters`."""
+        setattr(transformer, _AWAITED, self)
 
     def merge(self, transformer: nn.Module, state: dict[str, Tensor], prefix: str) -> None:
         """Adds the adapters in `state` to a plain transformer, whose weights take their place.
@@ -49,6 +54,13 @@ class Adapters(FromParams):
         state.update(transformer.state_dict(prefix=prefix))
 
 
+def merge_adapters(model: nn.Module, state: dict[str, Tensor]) -> None:
+    """Merges the adapters in `state` into each transformer of `model` that awaits them."""
+    for name, module in model.named_modules():
+        if (adapters := getattr(module, _AWAITED, None)) is not None:
+            adapters.merge(module, state, f"{name}.")
+
+
 def _targets(transformer: nn.Module) -> dict[str, nn.Linear]:
     return {
         name: module
@@ -57,12 +69,12 @@ def _targets(transformer: nn.Module) -> dict[str, nn.Linear]:
     }
 
 
-def _drop_base(module: nn.Module, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
+def _drop_base(module: nn.Module, state: dict[str, Tensor], prefix: str, *_: object) -> None:
     for name in [name for name in state if name.startswith(prefix) and _ADAPTER not in name]:
         del state[name]
 
 
-def _keep_base(module: nn.Module, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
+def _keep_base(module: nn.Module, state: dict[str, Tensor], prefix: str, *_: object) -> None:
     for path, part in module.named_modules():
         stored = (name for name in part._buffers if name not in part._non_persistent_buffers_set)
         for name in (*part._parameters, *stored):

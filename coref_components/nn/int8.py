@@ -26,6 +26,7 @@ class Int8Linear(nn.Linear):
     _packed: _Packed | None = None
 
     def forward(self, input: Tensor) -> Tensor:
+        """The layer's output for `input` [..., in_features]."""
         plain = input.device.type == "cpu" and input.dtype == torch.float32 and input.numel()
         if (
             not plain
@@ -61,6 +62,7 @@ class Int8Linear(nn.Linear):
         return self._packed
 
     def train(self, mode: bool = True) -> "Int8Linear":
+        """Switches the mode, and forgets the 8-bit weights before any training."""
         if mode:  # a fused optimizer changes the weights without counting a version
             self._packed = None
         return super().train(mode)

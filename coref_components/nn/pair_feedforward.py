@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
-from coref_components.nn.layers import linear
+from coref_components.nn.layers import deeper_layers, linear
 
 
 class Side(NamedTuple):
@@ -29,17 +29,19 @@ class PairFeedForward(nn.Module):
         hidden_size: int,
         product_size: int | None,
         dropout: float,
+        depth: int = 1,
     ) -> None:
         super().__init__()
 
-        def factor() -> nn.Module:
+        def _factor() -> nn.Module:
             return linear(input_dim, product_size) if product_size else nn.Identity()
 
-        self.left, self.left_factor = linear(input_dim, hidden_size), factor()
-        self.right, self.right_factor = linear(input_dim, hidden_size, bias=False), factor()
+        self.left, self.left_factor = linear(input_dim, hidden_size), _factor()
+        self.right, self.right_factor = linear(input_dim, hidden_size, bias=False), _factor()
         self.product = linear(product_size or input_dim, hidden_size, bias=False)
         self.features = linear(feature_dim, hidden_size, bias=False) if feature_dim else None
         self.dropout = nn.Dropout(dropout)
+        self.deeper = deeper_layers(hidden_size, depth, dropout)
         self.output = linear(hidden_size, 1)
 
     def chunk_size(self, device: torch.device) -> int:
@@ -50,9 +52,11 @@ class PairFeedForward(nn.Module):
         return max(1, values // (self.product.in_features + self.product.out_features))
 
     def left_side(self, vectors: Tensor) -> Side:
+        """What `vectors` [n, D] bring to a pair as its x."""
         return Side(self.left(vectors), self.left_factor(vectors))
 
     def right_side(self, vectors: Tensor) -> Side:
+        """What `vectors` [n, D] bring to a pair as its y."""
         return Side(self.right(vectors), self.right_factor(vectors))
 
     def forward(
@@ -75,6 +79,8 @@ class PairFeedForward(nn.Module):
         if keep < 1:
             # ReLU passes no gradient through a zero, so dropping before it needs no stored mask.
             hidden.detach().mul_(torch.empty_like(hidden).bernoulli_(keep))
+        if self.deeper:
+            return self.output(self.deeper(hidden.relu_() / keep)).squeeze(1)
         scores = nn.functional.linear(hidden.relu_(), self.output.weight / keep, self.output.bias)
         return scores.squeeze(1)  # [P]
 

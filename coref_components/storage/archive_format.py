@@ -1,5 +1,6 @@
 """Builds a model from an unpacked archive, and keeps the archive's format version."""
 
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -7,41 +8,57 @@ from typing import Any
 from allennlp.common import Params
 from allennlp.data import Vocabulary
 from allennlp.models import Model
-from transformers.initialization import no_init_weights
+from torch import nn
+from torch.overrides import TorchFunctionMode
 
 from coref_components.common.errors import InputError
-from coref_components.nn.adapters import Adapters
-from coref_components.storage import weights
-from coref_components.storage.pretrained import ENCODER_FOLDER
+from coref_components.nn.adapters import merge_adapters
+from coref_components.storage import pretrained, weights
 
 # Raise it, with a migration in `load_model`, when stored configs or weights change their meaning.
 FORMAT_VERSION = 1
-_VERSION_FILE = Path(ENCODER_FOLDER, "coref_components_format")
+_VERSION_FILE = Path(pretrained.ENCODER_FOLDER, "coref_components_format")
 
 
 def write_version(folder: Path) -> None:
-    if not (folder / _VERSION_FILE).exists():
-        (folder / _VERSION_FILE).write_text(f"{FORMAT_VERSION}\n")
+    """Marks a new run's folder with this release's format."""
+    if not (path := folder / _VERSION_FILE).exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"{FORMAT_VERSION}\n")
 
 
-def load_model(config: Params, folder: Path, weights_file: str | PathLike | None) -> Any:
+def load_model(config: Params, folder: Path, weights_file: str | PathLike | None) -> Model:
     """Only the encoder under adapters comes from outside the archive."""
     _check_version(folder / _VERSION_FILE)
     state = weights.read_weights(weights_file or folder / "best.th")
     params = config.get("model").duplicate()
     params.pop("initial_weights", None)
-    adapters = params["encoder"].pop("adapters", None)
-    if adapters is None:
-        own = str(folder / ENCODER_FOLDER)
-        params["encoder"].update(model_name=own, revision=None, load_weights=False)
     vocab = Vocabulary.from_files(folder / "vocabulary")
-    with no_init_weights():
+    with pretrained.opening(folder), _NoRandomWeights():
         model = Model.from_params(vocab=vocab, params=params)
-    if adapters is not None:
-        transformer = model.encoder.transformer
-        Adapters.from_params(adapters).merge(transformer, state, "encoder.transformer.")
+    merge_adapters(model, state)
     weights.load_strictly(model, state)
     return model
+
+
+class _NoRandomWeights(TorchFunctionMode):
+    """Skips drawing weights that the archive's will replace. It holds for its own thread alone."""
+
+    _DRAWS = ("normal_", "uniform_", "kaiming_uniform_")
+
+    def __torch_function__(
+        self,
+        func: Callable[..., Any],
+        types: Sequence[type],
+        args: Sequence[Any] = (),
+        kwargs: dict[str, Any] | None = None,
+    ) -> Any:
+        kwargs = kwargs or {}
+        if getattr(func, "__name__", "") in self._DRAWS:
+            target = args[0] if args else kwargs["tensor"]
+            if isinstance(target, nn.Parameter):
+                return target
+        return func(*args, **kwargs)
 
 
 def _check_version(path: Path) -> None:

@@ -2,25 +2,40 @@
 
 import logging
 import os
-import shutil
 import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from allennlp import _compat
+from filelock import FileLock
 from huggingface_hub import try_to_load_from_cache
+from transformers import PretrainedConfig, PreTrainedTokenizerBase
 
 from coref_components.common.errors import InputError
+from coref_components.common.files import replacing
 from coref_components.common.paths import find_archive
 
 logger = logging.getLogger(__name__)
 
 ENCODER_FOLDER = "encoder"
 TOKENIZER_FOLDER = "tokenizer"
+# The unpacked archive whose model is being built. An encoder may stand at any depth of a plugin.
+OPEN_ARCHIVE: ContextVar[Path | None] = ContextVar("open_archive", default=None)
+
+
+@contextmanager
+def opening(folder: Path) -> Iterator[None]:
+    """Makes the encoders that are built meanwhile take their config from the archive `folder`."""
+    token = OPEN_ARCHIVE.set(folder)
+    try:
+        yield
+    finally:
+        OPEN_ARCHIVE.reset(token)
 
 
 @contextmanager
@@ -44,6 +59,7 @@ def archive_member(archive: str, name: str) -> Iterator[Path]:
 
 
 def is_archive(model_name: str) -> bool:
+    """Whether `model_name` is a model archive or a run folder, and not an encoder."""
     model_name = find_archive(model_name)
     if os.path.isfile(model_name):
         return tarfile.is_tarfile(model_name)
@@ -77,14 +93,19 @@ def _announce_download(model_name: str) -> None:
     logger.warning("Downloading the encoder %s from Hugging Face, this once", model_name)
 
 
-def keep_copy(component: Any, serialization_dir: str | None, folder: str) -> None:
-    """Saves a config or tokenizer for the archive. Workers may race, so it appears at once."""
-    if serialization_dir is None or Path(serialization_dir, folder).exists():
+def keep_copy(
+    component: PretrainedConfig | PreTrainedTokenizerBase,
+    serialization_dir: str | None,
+    folder: str,
+) -> None:
+    """Saves a config or tokenizer for the archive. Workers may race, and the first one writes."""
+    if serialization_dir is None:
         return
-    os.makedirs(serialization_dir, exist_ok=True)
-    scratch = Path(serialization_dir, f".{folder}.{os.getpid()}")
-    component.save_pretrained(scratch)
-    try:
-        scratch.rename(Path(serialization_dir, folder))
-    except OSError:
-        shutil.rmtree(scratch)
+    target = Path(serialization_dir, folder)
+    if target.exists():  # an archive that is being opened may be read-only
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_name(".copying.lock")):
+        if not target.exists():
+            with replacing(target) as scratch:
+                component.save_pretrained(scratch)

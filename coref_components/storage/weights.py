@@ -28,6 +28,7 @@ def read_weights(path: str | PathLike) -> dict[str, Tensor]:
 
 
 def load_strictly(module: nn.Module, state: Mapping[str, Tensor]) -> None:
+    """Loads `state`, or raises an `InputError` that lists the weights that do not fit."""
     expected = module.state_dict()
     faults = [f"missing weight {name}" for name in expected if name not in state]
     faults += [f"unknown weight {name}" for name in state if name not in expected]

@@ -5,65 +5,70 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from allennlp.common import Params
 
-from coref_components import registry
 from coref_components.archives.configs import build_predictor
-from coref_components.common.paths import SAMPLE
+from coref_components.data.batch import Batch
 from coref_components.document import Document
-from coref_components.formats import read_documents
-from coref_components.testing.contracts import CONTRACTS, Inputs, close, require
+from coref_components.registry import Classifier, CorefPredictor
+from coref_components.testing.contracts import Inputs, close, require
+from coref_components.testing.placement import CHECKED, PLACEMENTS
+from coref_components.testing.sample import sample_documents, with_labels
 from coref_components.testing.tiny import tiny_config, write_encoder
 
-_KEYS = {
-    registry.SpanExtractor: "extractor",
-    registry.MentionPruner: "mention_pruner",
-    registry.AntecedentPruner: "antecedent_pruner",
-    registry.AntecedentScorer: "scorer",
-    registry.ExpertRouter: "router",
-    registry.HOIRefiner: "refiner",
-    registry.ClusterMerger: "merger",
-}
 
+def check_component(
+    base: type, params: dict[str, Any] | Params | str, documents: Sequence[Document] | None = None
+) -> None:
+    """Checks one part inside a tiny model, and raises an `AssertionError` that says what to change.
 
-def check_component(base: type, params: dict[str, Any] | Params | str) -> None:
-    """Checks the part that `params` configure against the interface `base`.
+    It checks shapes, masked slots, chunk sizes, finite scores, a finite gradient for every weight,
+    documents with 0, 1 and 2 mentions, independence of the batch, and saving and loading.
 
-    Raises an `AssertionError` that says what to change. It checks shapes, masked slots, chunk
-    sizes, finite scores and gradients, documents with 0, 1 and 2 mentions, independence of the
-    batch, and saving and loading.
+    Args:
+        base: The part's interface, such as `HOIRefiner`.
+        params: Its config, or its registered name. A tiny encoder replaces any `model_name`.
+        documents: Two or more short ones with clusters, for a part that needs columns of its own.
+            The default ones have all standard columns and attributes.
     """
-    if base not in _KEYS:
-        raise TypeError(f"the first argument is one of {', '.join(b.__name__ for b in _KEYS)}")
+    if base not in PLACEMENTS:
+        names = ", ".join(interface.__name__ for interface in PLACEMENTS)
+        raise TypeError(f"the first argument is one of {names}")
     params = params.as_dict(quiet=True) if isinstance(params, Params) else params
-    key, label = _KEYS[base], f"{base.__name__} {params!r}"
-    sample = list(read_documents(SAMPLE))
-    documents = [sample[0], sample[32], sample[16]]  # a story, a conversation and news
+    placement, label = PLACEMENTS[base], f"{base.__name__} {params!r}"
+    options = {"type": params} if isinstance(params, str) else params
+    documents = documents or sample_documents()
     with tempfile.TemporaryDirectory() as scratch, torch.random.fork_rng(devices=[]):
-        encoder = write_encoder(Path(scratch), documents[0].words + documents[1].words)
+        encoder = write_encoder(Path(scratch), (word for d in documents[:2] for word in d.words))
         config = tiny_config(encoder, mention_loss_weight=1)
+        keys = placement.keys(options, config["model"])
 
-        def build(seed: int, **parts: Any) -> Any:
+        def build(seed: int, **parts: Any) -> CorefPredictor:
             torch.manual_seed(seed)
-            model = config["model"] | {"task_loss": "router" in parts} | parts
-            return build_predictor(config | {"model": model}, ["story", "conversation"])
+            own = config | {"model": config["model"] | parts}
+            return build_predictor(own, ["story", "conversation"])
 
         with _step(label, "building it (is it registered, and are its arguments annotated?)"):
-            predictor = build(0, **{key: params})
+            predictor = build(0, **keys)
+        part = placement.find(predictor.model)
+        if isinstance(part, Classifier):
+            documents = [with_labels(document, CHECKED, part.labels) for document in documents]
         with _step(label, "one call"), torch.no_grad():
-            CONTRACTS[key](getattr(predictor.model, key), _inputs(build(0), documents))
+            placement.contract(part, _inputs(build(0), predictor, documents))
         with _step(label, "a training step"):
             _check_training(predictor, documents)
+            _check_learning(part)
         with _step(label, "documents with 0, 1 and 2 mentions, and a wide one"):
             _check_few_mentions(predictor, documents[0])
         with _step(label, "prediction"), torch.no_grad():
             _check_batching(predictor, documents)
         with _step(label, "saving and loading"), torch.no_grad():
-            _check_reloading(predictor, build(1, **{key: params}), documents)
+            _check_reloading(predictor, build(1, **keys), documents)
 
 
 @contextmanager
@@ -79,20 +84,18 @@ def _step(label: str, name: str) -> Iterator[None]:
         raise AssertionError(f"{label} fails in {name}: {error!r}") from error
 
 
-def _batch(predictor: Any, documents: Sequence[Document]) -> Any:
+def _batch(predictor: CorefPredictor, documents: Sequence[Document]) -> Batch:
     return predictor.model.collate([predictor.reader.text_to_instance(d) for d in documents])
 
 
-def _inputs(plain: Any, documents: Sequence[Document]) -> Inputs:
-    """From a model without the part, so that a broken part cannot keep them from being made."""
-    batch = _batch(plain, documents)
-    scores = plain.model.score(batch)
-    return Inputs(
-        plain.model.encoder(batch, plain.model.max_span_width), scores.mentions, scores.ranking
-    )
+def _inputs(plain: CorefPredictor, own: CorefPredictor, documents: Sequence[Document]) -> Inputs:
+    """From the `plain` model, so that a broken part cannot keep them from being made."""
+    scores = plain.model.score(_batch(plain, documents))
+    run = partial(own.model.score, _batch(own, documents), for_loss=True)
+    return Inputs(scores.tokens, scores.mentions, scores.ranking, run)
 
 
-def _check_training(predictor: Any, documents: Sequence[Document]) -> None:
+def _check_training(predictor: CorefPredictor, documents: Sequence[Document]) -> None:
     model = predictor.model.train()
     model.zero_grad()
     model(**vars(_batch(predictor, documents)))["loss"].backward()
@@ -107,22 +110,32 @@ def _check_training(predictor: Any, documents: Sequence[Document]) -> None:
     )
 
 
-def _check_few_mentions(predictor: Any, document: Document) -> None:
+def _check_learning(part: torch.nn.Module) -> None:
+    """Looks at the gradients that a training step has left."""
+    idle = [name for name, p in part.named_parameters() if p.requires_grad and p.grad is None]
+    require(
+        not idle,
+        f"the weights {idle} got no gradient, and would never learn. None flows through argmax, "
+        "a comparison or .detach(): return soft values, write `own_losses`, or freeze the weights",
+    )
+
+
+def _check_few_mentions(predictor: CorefPredictor, document: Document) -> None:
     empty = Document("empty", (), (), clusters=())
-    spans = ((0, 0), (2, 12))
+    spans = ((0, 0), (2, min(12, len(document.words) - 1)))
     few = [empty, *(replace(document, mentions=spans[:count]) for count in range(3))]
     for documents in [*([one] for one in few), [*few, document]]:
         _check_training(predictor, documents)
         predictor.predict_documents(documents)
 
 
-def _scores(predictor: Any, documents: Sequence[Document]) -> torch.Tensor:
+def _scores(predictor: CorefPredictor, documents: Sequence[Document]) -> torch.Tensor:
     """The sorted live scores of each mention, document after document."""
     scores = predictor.model.score(_batch(predictor, documents)).ranking.scores.sort(dim=1).values
     return scores[scores != -torch.inf]
 
 
-def _check_batching(predictor: Any, documents: Sequence[Document]) -> None:
+def _check_batching(predictor: CorefPredictor, documents: Sequence[Document]) -> None:
     together = _scores(predictor, documents)
     require(
         torch.equal(together, _scores(predictor, documents)),
@@ -136,7 +149,9 @@ def _check_batching(predictor: Any, documents: Sequence[Document]) -> None:
     )
 
 
-def _check_reloading(predictor: Any, fresh: Any, documents: Sequence[Document]) -> None:
+def _check_reloading(
+    predictor: CorefPredictor, fresh: CorefPredictor, documents: Sequence[Document]
+) -> None:
     saved = io.BytesIO()
     torch.save(predictor.model.state_dict(), saved)
     saved.seek(0)

@@ -7,6 +7,21 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from coref_components.registry import (
+    AntecedentPruner,
+    AntecedentScorer,
+    Classifier,
+    ClusterMerger,
+    Decoder,
+    Encoder,
+    ExpertRouter,
+    HOIRefiner,
+    Loss,
+    MentionPruner,
+    PairFeature,
+    Scores,
+    SpanExtractor,
+)
 from coref_components.structures import Mentions, Pairs, Ranking, Tokens
 
 
@@ -17,14 +32,17 @@ class Inputs:
     tokens: Tokens
     mentions: Mentions
     ranking: Ranking
+    scores: Callable[[], Scores]  # runs the model that has the part
 
 
-def require(condition: Any, advice: str) -> None:
+def require(condition: object, advice: str) -> None:
+    """Fails the check with `advice`, unless `condition` holds."""
     if not condition:
         raise AssertionError(advice)
 
 
 def close(first: Tensor, second: Tensor) -> bool:
+    """Whether both have the same shape and, within rounding, the same values."""
     return first.shape == second.shape and torch.allclose(
         first.double(), second.double(), atol=1e-6
     )
@@ -56,10 +74,13 @@ _IGNORE_MASKED = (
 )
 
 
-def _pairwise(part: Any, inputs: Inputs) -> Tensor:
-    """The live values of a scorer or a router."""
+def _pairwise(
+    part: AntecedentScorer | ExpertRouter | PairFeature, inputs: Inputs, *last_axis: int
+) -> Tensor:
+    """The values that `part` gives the live pairs."""
     pairs, state = inputs.ranking.pairs, part.prepare(inputs.mentions)
-    values = _shaped(part(state, pairs), pairs.mask.shape, "forward", "[R, c]")[pairs.mask]
+    shape, letters = (*pairs.mask.shape, *last_axis), "[R, c, C]" if last_axis else "[R, c]"
+    values = _shaped(part(state, pairs), shape, "forward", letters)[pairs.mask]
     _finite(values, "forward")
     disturbed = part(state, _other_masked_slots(pairs, len(inputs.mentions)))
     require(close(values, disturbed[pairs.mask]), _IGNORE_MASKED)
@@ -73,18 +94,33 @@ def _pairwise(part: Any, inputs: Inputs) -> Tensor:
         except (RuntimeError, IndexError) as error:
             raise AssertionError(f"{advice} ({error})") from error
         joined = torch.cat(chunks)
-        require(joined.shape == pairs.mask.shape and close(values, joined[pairs.mask]), advice)
+        require(joined.shape == shape and close(values, joined[pairs.mask]), advice)
     return values
 
 
-def _router(part: Any, inputs: Inputs) -> None:
-    labels = _pairwise(part, inputs)
-    require(labels.dtype == torch.long, f"forward returned {labels.dtype}; end it with .long()")
+def _indices(values: Tensor, size: int, noun: str, limit: str, method: str = "forward") -> None:
+    require(values.dtype == torch.long, f"{method} returned {values.dtype}; end it with .long()")
     require(
-        labels.min() >= 0 and labels.max() < len(part.categories),
-        f"forward returned categories from {labels.min()} to {labels.max()}, but `categories` "
-        f"names {len(part.categories)}; they count from 0",
+        values.min() >= 0 and values.max() < size,
+        f"{method} returned {noun} from {values.min()} to {values.max()}, but {limit}; they "
+        "count from 0",
     )
+
+
+def scorer(part: AntecedentScorer, inputs: Inputs) -> None:
+    """A finite score for each live pair."""
+    _pairwise(part, inputs)
+
+
+def router(part: ExpertRouter, inputs: Inputs) -> None:
+    """One of the categories for each live pair, or a weight for each of them."""
+    count = len(part.categories)
+    output = part(part.prepare(inputs.mentions), inputs.ranking.pairs)
+    if isinstance(output, Tensor) and output.ndim == 3:
+        weights = _pairwise(part, inputs, count)
+        require(weights.is_floating_point(), "weights [R, c, C] must be floats, as a softmax gives")
+    else:
+        _indices(_pairwise(part, inputs), count, "categories", f"`categories` names {count}")
 
 
 def _with_other_masked_slots(inputs: Inputs) -> Ranking:
@@ -92,7 +128,8 @@ def _with_other_masked_slots(inputs: Inputs) -> Ranking:
     return replace(inputs.ranking, pairs=pairs)
 
 
-def _refiner(part: Any, inputs: Inputs) -> None:
+def refiner(part: HOIRefiner, inputs: Inputs) -> None:
+    """A finite summary for each mention."""
     mentions = inputs.mentions
     summary = part.summarize(mentions, inputs.ranking)
     _finite(_shaped(summary, mentions.vectors.shape, "summarize", "[K, D]"), "summarize")
@@ -101,7 +138,8 @@ def _refiner(part: Any, inputs: Inputs) -> None:
     )
 
 
-def _merger(part: Any, inputs: Inputs) -> None:
+def merger(part: ClusterMerger, inputs: Inputs) -> None:
+    """A finite score for each live pair."""
     mask = inputs.ranking.pairs.mask
     values = _shaped(part(inputs.mentions, inputs.ranking), mask.shape, "forward", "[K, c]")[mask]
     _finite(values, "forward")
@@ -114,7 +152,8 @@ def _legal_spans(tokens: Tokens) -> Tensor:
     return torch.stack([starts, starts + widths], dim=1)
 
 
-def _extractor(part: Any, inputs: Inputs) -> None:
+def extractor(part: SpanExtractor, inputs: Inputs) -> None:
+    """A vector and a score for each span, the same by every method."""
     tokens, spans = inputs.tokens, _legal_spans(inputs.tokens)
     output = part(tokens, spans)
     require(isinstance(output, tuple) and len(output) == 2, "forward must return (vectors, scores)")
@@ -134,7 +173,8 @@ def _extractor(part: Any, inputs: Inputs) -> None:
     require(close(part.embed(tokens, spans), output[0]), "embed must give the vectors of forward")
 
 
-def _mention_pruner(part: Any, inputs: Inputs) -> None:
+def mention_pruner(part: MentionPruner, inputs: Inputs) -> None:
+    """Legal spans, each once."""
     valid = inputs.tokens.valid
     spans = part(torch.randn(valid.shape).masked_fill(~valid, -torch.inf), inputs.tokens)
     kept = list(map(tuple, _shaped(spans, (len(spans), 2), "forward", "[K, 2]").tolist()))
@@ -145,7 +185,8 @@ def _mention_pruner(part: Any, inputs: Inputs) -> None:
     )
 
 
-def _antecedent_pruner(part: Any, inputs: Inputs) -> None:
+def antecedent_pruner(part: AntecedentPruner, inputs: Inputs) -> None:
+    """A row for each mention, with earlier candidates of the same document."""
     mentions, pairs = inputs.mentions, part(inputs.mentions)
     require(isinstance(pairs, Pairs), "forward must return Pairs")
     require(pairs.rows.tolist() == list(range(len(mentions))), "pairs.rows must be 0 to K - 1")
@@ -166,12 +207,52 @@ def _antecedent_pruner(part: Any, inputs: Inputs) -> None:
     _finite(pairs.prior, "forward")
 
 
-CONTRACTS: dict[str, Callable[[Any, Inputs], Any]] = {
-    "extractor": _extractor,
-    "mention_pruner": _mention_pruner,
-    "antecedent_pruner": _antecedent_pruner,
-    "scorer": _pairwise,
-    "router": _router,
-    "refiner": _refiner,
-    "merger": _merger,
-}
+def encoder(part: Encoder, inputs: Inputs) -> None:
+    """One finite vector for each piece."""
+    tokens = replace(inputs.tokens, vectors=inputs.tokens.vectors[:, :0])
+    shape = (len(tokens.ids), part.get_output_dim())
+    _finite(_shaped(part.encode(tokens), shape, "encode", "[N, get_output_dim()]"), "encode")
+
+
+def pair_feature(part: PairFeature, inputs: Inputs) -> None:
+    """A whole number below `size` for each live pair."""
+    _indices(_pairwise(part, inputs), part.size, "values", f"`size` is {part.size}")
+
+
+def decoder(part: Decoder, inputs: Inputs) -> None:
+    """Links that point backwards within a document, and spans that lie within the pieces."""
+    tokens, mentions = inputs.tokens, inputs.mentions
+    links = _shaped(part(mentions, inputs.ranking), (len(mentions),), "forward", "[K]")
+    _indices(links, len(mentions), "links", f"there are {len(mentions)} mentions")
+    distance = inputs.ranking.pairs.rows - links
+    require(
+        ((distance >= 0) & (distance <= mentions.position)).all(),
+        "a link must be the mention's own index, or an earlier mention of the same document",
+    )
+    require(close(links, part(mentions, _with_other_masked_slots(inputs))), _IGNORE_MASKED)
+    anchors = part.anchors(tokens, mentions.spans)
+    _shaped(anchors, mentions.spans.shape, "anchors", "[G, 2]")
+    spans = _shaped(part.spans(tokens, anchors), anchors.shape, "spans", "[S, 2]")
+    for method, found in (("anchors", anchors), ("spans", spans)):
+        _indices(found, len(tokens.ids), "pieces", f"there are {len(tokens.ids)}", method)
+        require(
+            (found[:, 0] <= found[:, 1]).all()
+            and (tokens.document[found] == mentions.document[:, None]).all(),
+            f"{method} must return (start, end) in order, and within the span's own document",
+        )
+
+
+def classifier(part: Classifier, inputs: Inputs) -> None:
+    """Finite logits for each word or each mention."""
+    require(part.level in ("word", "mention"), "`level` must be 'word' or 'mention'")
+    count = len(inputs.tokens.first_pieces() if part.level == "word" else inputs.mentions)
+    logits, letters = part(inputs.tokens, inputs.mentions), f"[{part.level}s, labels]"
+    _finite(_shaped(logits, (count, len(part.labels)), "forward", letters), "forward")
+
+
+def loss(part: Loss, inputs: Inputs) -> None:
+    """One finite number, through which a gradient flows."""
+    with torch.enable_grad():
+        value = _shaped(part(inputs.scores()), (), "forward", "a tensor of one number")
+    _finite(value, "forward")
+    require(value.requires_grad, "no gradient flows through the loss, so it would teach nothing")

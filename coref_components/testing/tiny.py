@@ -7,12 +7,14 @@ from typing import Any
 
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
-from transformers import AutoModel, BertConfig, PreTrainedTokenizerFast
+from transformers import AutoModel, BertConfig, PretrainedConfig, PreTrainedTokenizerFast
 
 _SPECIAL = {"pad": "[PAD]", "unk": "[UNK]", "cls": "[CLS]", "sep": "[SEP]"}
 
 
-def write_encoder(folder: Path, words: Iterable[str], config: Any = None) -> str:
+def write_encoder(
+    folder: Path, words: Iterable[str], config: PretrainedConfig | None = None
+) -> str:
     """Each of `words` is one piece, and other words are spelled out."""
     characters = string.ascii_lowercase + string.digits + string.punctuation
     pieces = [*_SPECIAL.values(), *characters, *(f"##{c}" for c in characters if c.isalnum())]

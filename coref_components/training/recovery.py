@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from allennlp.training import TrainerCallback
+from allennlp.training import GradientDescentTrainer, TrainerCallback
 
 
 @TrainerCallback.register("coref_recovery")
@@ -19,7 +19,10 @@ class Recovery(TrainerCallback):
         self._seed = torch.initial_seed()
         self._steps = 0
 
-    def on_start(self, trainer: Any, is_primary: bool = True, **kwargs: Any) -> None:
+    def on_start(
+        self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any
+    ) -> None:
+        """Seeds the next step, and mends the record of the best weights."""
         self._reseed(trainer)
         best = Path(self.serialization_dir, "best.th")
         if stored := trainer._best_model_filename:  # the folder may have moved since
@@ -30,15 +33,20 @@ class Recovery(TrainerCallback):
             best.unlink(missing_ok=True)
             torch.save(trainer.model.state_dict(), best)
 
-    def on_batch(self, trainer: Any, *args: Any, is_training: bool, **kwargs: Any) -> None:
+    def on_batch(
+        self, trainer: GradientDescentTrainer, *args: Any, is_training: bool, **kwargs: Any
+    ) -> None:
+        """Seeds the next step."""
         self._steps += is_training
         self._reseed(trainer)
 
-    def _reseed(self, trainer: Any) -> None:
+    def _reseed(self, trainer: GradientDescentTrainer) -> None:
         torch.manual_seed(hash((self._seed, trainer._rank, self._steps)))
 
     def state_dict(self) -> dict[str, Any]:
+        """The number of steps so far."""
         return {"steps": self._steps}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Takes back what `state_dict` gave."""
         self._steps = state_dict["steps"]

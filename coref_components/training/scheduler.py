@@ -31,16 +31,19 @@ class CorefLinear(LearningRateScheduler):
         self._step_in_epoch = 0
 
     def step(self, metric: Optional[float] = None) -> None:
+        """Starts the next epoch."""
         # Epochs differ a little in length, so each one starts from its exact place.
         self.last_epoch += 1
         self._step_in_epoch = 0
 
     def step_batch(self, batch_num_total: Optional[int] = None) -> None:
+        """Sets each group's rate for the coming step."""
         self._step_in_epoch += 1
         for group, rate in zip(self.optimizer.param_groups, self.get_values(), strict=True):
             group["lr"] = rate
 
     def get_values(self) -> list[float]:
+        """Each group's rate at this point of the training."""
         # The middle of the step, so that neither the first nor the last one is wasted.
         in_epoch = (min(self._step_in_epoch, self._steps_per_epoch) - 0.5) / self._steps_per_epoch
         progress = max(self.last_epoch + 1 + in_epoch, 0) / self._epochs

@@ -17,7 +17,10 @@ from coref_components.testing import check_component
         (SpanExtractor, "mean_pooled"),
         (AntecedentScorer, "cosine"),
         (ExpertRouter, "speaker"),
+        (ExpertRouter, "learned"),
+        (ExpertRouter, "tags"),
         (HOIRefiner, "best_antecedent"),
+        (HOIRefiner, "anaphoric"),
         (ClusterMerger, "cluster_size"),
     ],
 )

@@ -78,9 +78,10 @@ def test_pairs_by_category_count_dropped_pairs_as_negative(encoder):
     )
     mask = torch.arange(5)[:, None] > 0
     ranking = Ranking.masked(Pairs(torch.arange(5), antecedents, mask, scores), scores)
-    mentions, router, findings = predictor.model.score(batch).mentions, LingMessRouter(), Findings()
+    scores, router, findings = predictor.model.score(batch), LingMessRouter(), Findings()
+    mentions = scores.mentions
     count_pairs(
-        document, spans, batch.gold_clusters(mentions.spans), mentions, ranking, router, findings
+        document, spans, scores.gold.clusters(mentions.spans), mentions, ranking, router, findings
     )
     assert findings.counts == {
         "pron_pron_c true_positives": 1,

@@ -135,7 +135,7 @@ def test_a_stream_s_first_turn_is_like_any_text(model):
 def test_a_turn_is_encoded_after_only_the_last_few(model, monkeypatch):
     encoder, sizes = model._predictor.model.encoder, []
     encode = encoder.encode
-    monkeypatch.setattr(encoder, "encode", lambda p, n: sizes.append(len(p)) or encode(p, n))
+    monkeypatch.setattr(encoder, "encode", lambda t: sizes.append(len(t.ids)) or encode(t))
     stream = model.stream(context_turns=2)
     for _ in range(6):
         stream.add("the the the")

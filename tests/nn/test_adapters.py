@@ -9,7 +9,7 @@ from transformers import AutoModel
 from coref_components import InputError
 from coref_components.archives.configs import read_config
 from coref_components.archives.opening import load_predictor
-from coref_components.modules.encoder import Encoder
+from coref_components.modules.encoders.transformer import TransformerEncoder
 from coref_components.storage import pretrained
 from tests.archives.test_archives import predicts_the_fixture
 from tests.support import CONFIGS, TINY, batch_of, build, random_document, train
@@ -68,8 +68,8 @@ def snapshot(encoder, tmp_path, monkeypatch):
 
 def test_a_cached_pinned_encoder_loads_without_the_network(snapshot, monkeypatch, caplog):
     monkeypatch.setattr(socket, "getaddrinfo", lambda *args, **_: pytest.fail(f"asked for {args}"))
-    loaded = Encoder("a/b", revision=PIN, serialization_dir=str(snapshot / "run"))
-    torch.testing.assert_close(loaded.state_dict(), Encoder(str(snapshot)).state_dict())
+    loaded = TransformerEncoder("a/b", revision=PIN, serialization_dir=str(snapshot / "run"))
+    torch.testing.assert_close(loaded.state_dict(), TransformerEncoder(str(snapshot)).state_dict())
     assert "Downloading" not in caplog.text
     assert "snapshots" not in (snapshot / "run" / "encoder" / "config.json").read_text()
 

@@ -74,6 +74,7 @@ def config_keys():
     """The constructors' parameters, which are the keys, with those of the nested objects."""
     classes = registered_classes()
     classes |= {cls.__name__: cls for cls in FromParams.__subclasses__() if _is_ours(cls)}
+    classes["Encoder"] = classes["Encoder transformer"]  # what the key `encoder` gives with no type
     return {name: parameters(cls.__init__) for name, cls in classes.items()}
 
 

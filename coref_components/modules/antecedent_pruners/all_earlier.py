@@ -11,6 +11,7 @@ class AllEarlier(AntecedentPruner):
     """Every earlier mention of the document. Registered as `all`."""
 
     def forward(self, mentions: Mentions) -> Pairs:
+        """Slot j of a row holds its document's mention j."""
         rows = torch.arange(len(mentions), device=mentions.spans.device)
         slots = rows[: max(mentions.counts) - 1]
         mask = slots < mentions.position[:, None]  # [K, c]

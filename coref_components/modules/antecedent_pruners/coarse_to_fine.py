@@ -6,7 +6,7 @@ from typing import Optional
 import torch
 from torch import Tensor, nn
 
-from coref_components.common.options import positive
+from coref_components.common.options import one_of, positive
 from coref_components.modules.antecedent_pruners.base import AntecedentPruner
 from coref_components.modules.word_sets import Lexicon
 from coref_components.nn.layers import BUCKETS, bucket, embedding, linear
@@ -24,6 +24,9 @@ class CoarseToFine(AntecedentPruner):
     `overlap_bonus` for sharing a word that is not in `stop_words`.
     At inference, `min_score` rules out the pairs whose coarse score is lower, which saves their
     fine score and can change the result.
+    With `mention_term: log_probability`, a mention adds log σ(score) to a pair in place of its
+    score. Doubt that a span is a mention then counts against a link, but certainty is no reason
+    for one, which suits a model that also learns singletons.
     """
 
     def __init__(
@@ -38,8 +41,10 @@ class CoarseToFine(AntecedentPruner):
         stop_words: Optional[list[str]] = None,
         min_score: Optional[float] = None,
         dropout: float = 0.3,
+        mention_term: str = "score",
     ) -> None:
         super().__init__()
+        self._raw = one_of("mention_term", mention_term, "score", "log_probability") == "score"
         positive(max_antecedents=max_antecedents)
         self._max_antecedents = max_antecedents
         self._scale = input_dim**-0.5 if scaled else 1.0
@@ -53,6 +58,7 @@ class CoarseToFine(AntecedentPruner):
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, mentions: Mentions) -> Pairs:
+        """Each mention's best candidates, whose prior is the coarse score."""
         rows = torch.arange(len(mentions), device=mentions.spans.device)
         antecedents, mask, prior = map(torch.cat, zip(*self._blocks(mentions, rows), strict=True))
         if self._min_score is not None and not self.training:
@@ -66,6 +72,7 @@ class CoarseToFine(AntecedentPruner):
         right = self.dropout(mentions.vectors)
         by_distance = self.distance_score(self.dropout(self.distance.weight)).squeeze(1)
         word_sets = self._lexicon.word_sets(mentions) if self._overlap_bonus else None
+        own = mentions.scores if self._raw else nn.functional.logsigmoid(mentions.scores)
         step = _ROWS_PER_BLOCK.get(index.device.type, 2048)
         for first in range(0, len(mentions), step):
             block = slice(first, first + step)
@@ -74,7 +81,7 @@ class CoarseToFine(AntecedentPruner):
             distance = index[block, None] - index[columns]  # [R, C]
             live = (distance > 0) & (distance <= mentions.position[block, None])
             buckets = bucket(distance)
-            scores = mentions.scores[block, None] + mentions.scores[columns] + by_distance[buckets]
+            scores = own[block, None] + own[columns] + by_distance[buckets]
             scores = scores.add(left[block] @ right[columns].T, alpha=self._scale)
 
             merit = scores.detach() - self._distance_penalty * buckets

@@ -33,6 +33,7 @@ class AttendedExtractor(SpanExtractor):
         max_span_width: int,
         *,
         hidden_size: int = 3000,
+        depth: int = 1,
         feature_size: int = 20,
         width_prior: bool = True,
         endpoint_size: Optional[int] = None,
@@ -47,12 +48,12 @@ class AttendedExtractor(SpanExtractor):
         self.attention = linear(input_dim, 1)
         self.width = embedding(max_span_width, feature_size)
         self.dropout = nn.Dropout(dropout)
-        self.mention = FeedForward(size, hidden_size, dropout)
+        self.mention = FeedForward(size, hidden_size, dropout, depth)
         nn.init.constant_(self.mention.output.bias, score_bias)
         self.width_prior = (
             nn.Sequential(
                 embedding(max_span_width, feature_size),
-                FeedForward(feature_size, hidden_size, dropout),
+                FeedForward(feature_size, hidden_size, dropout, depth),
             )
             if width_prior
             else None
@@ -61,19 +62,23 @@ class AttendedExtractor(SpanExtractor):
         self.projection = Projection(size, output_size, dropout) if output_size else nn.Identity()
 
     def get_output_dim(self) -> int:
+        """`output_size`, or the size of the four blocks."""
         return self._output_size or sum(self._blocks)
 
     def get_endpoint_slices(self) -> tuple[slice, slice]:
+        """The first two blocks, unless a projection has mixed them."""
         if self._output_size:
             return super().get_endpoint_slices()
         size = self._blocks[0]
         return slice(0, size), slice(size, 2 * size)
 
     def forward(self, tokens: Tokens, spans: Tensor) -> tuple[Tensor, Tensor]:
+        """Vectors [S, D] and scores [S]."""
         vectors = self._concatenate(tokens, spans)
         return self.projection(vectors), self._score(tokens, spans, vectors)
 
     def score(self, tokens: Tokens, spans: Tensor) -> Tensor:
+        """[S], without the projection."""
         return self._score(tokens, spans, self._concatenate(tokens, spans))
 
     def _score(self, tokens: Tokens, spans: Tensor, vectors: Tensor) -> Tensor:
@@ -86,9 +91,11 @@ class AttendedExtractor(SpanExtractor):
         return scores
 
     def embed(self, tokens: Tokens, spans: Tensor) -> Tensor:
+        """[S, D], without the FFNN."""
         return self.projection(self._concatenate(tokens, spans))
 
     def score_band(self, tokens: Tokens) -> Tensor:
+        """[N, W], without building any span's vector."""
         size, width = tokens.valid.shape
         step = _STARTS_PER_BLOCK.get(tokens.vectors.device.type, 4096)
         padded = nn.functional.pad(tokens.vectors, (0, 0, 0, width - 1))
@@ -105,7 +112,7 @@ class AttendedExtractor(SpanExtractor):
         """[R, W] from R + W - 1 pieces. Each piece goes through the first layer only once."""
         width = self.width.num_embeddings
         rows = len(pieces) - width + 1
-        first, output = self.mention.hidden, self.mention.output
+        first, deeper, output = self.mention.hidden, self.mention.deeper, self.mention.output
         inputs = (pieces[:rows], pieces, self.width.weight, pieces)
         start, end, by_width, value = (
             at_least_float32(nn.functional.linear(part, weight))
@@ -120,8 +127,13 @@ class AttendedExtractor(SpanExtractor):
         for w in range(width):
             head.lerp_(value[w : w + rows], share[:, w, None])
             torch.add(start, end[w : w + rows], out=hidden).add_(head)
+            if deeper:
+                scores[w] = output(deeper(hidden.add_(by_width[w]).relu_())).squeeze(1)
+                continue
             # relu(h + b) = max(h, -b) + b, and the last b is added once, after the loop.
             torch.mv(hidden.clamp_(min=-by_width[w]), output.weight[0], out=scores[w])
+        if deeper:
+            return scores.T
         return scores.T + (by_width * output.weight).sum(dim=1) + output.bias
 
     def _concatenate(self, tokens: Tokens, spans: Tensor) -> Tensor:

@@ -4,12 +4,13 @@ import torch
 from allennlp.common import Registrable
 from torch import Tensor, nn
 
+from coref_components.modules.part import Part
 from coref_components.structures import Tokens
 
 _SPANS_PER_CHUNK = 2048
 
 
-class SpanExtractor(nn.Module, Registrable):
+class SpanExtractor(Part, Registrable):
     """Gives a span its vector and its mention score.
 
     A subclass writes `forward` and `get_output_dim`. Its constructor may take `input_dim` (the
@@ -18,11 +19,11 @@ class SpanExtractor(nn.Module, Registrable):
     """
 
     def forward(self, tokens: Tokens, spans: Tensor) -> tuple[Tensor, Tensor]:
-        """Vectors [S, D] and scores [S] for `spans` [S, 2]. S is never 0."""
+        """Vectors [S, D] and scores [S] for `spans` [S, 2] of `tokens`. S is never 0."""
         raise NotImplementedError
 
     def get_output_dim(self) -> int:
-        """D."""
+        """D, the size of a span's vector."""
         raise NotImplementedError
 
     def get_endpoint_slices(self) -> tuple[slice, slice]:
@@ -30,11 +31,11 @@ class SpanExtractor(nn.Module, Registrable):
         return slice(0, self.get_output_dim()), slice(0, self.get_output_dim())
 
     def embed(self, tokens: Tokens, spans: Tensor) -> Tensor:
-        """The vectors alone. Override it if leaving out the scores saves time."""
+        """The vectors of `spans` in `tokens`. Override it if leaving out the scores saves time."""
         return self(tokens, spans)[0]
 
     def score(self, tokens: Tokens, spans: Tensor) -> Tensor:
-        """The scores alone. Override it if leaving out the vectors saves time."""
+        """The scores of `spans` in `tokens`. Override it if leaving out the vectors saves time."""
         return self(tokens, spans)[1]
 
     def score_band(self, tokens: Tokens) -> Tensor:

@@ -36,12 +36,15 @@ class StartEndExtractor(SpanExtractor):
         nn.init.constant_(self.start_score.bias, score_bias)
 
     def get_output_dim(self) -> int:
+        """Twice the encoder's size."""
         return 2 * self._input_dim
 
     def get_endpoint_slices(self) -> tuple[slice, slice]:
+        """The two halves of the vector."""
         return slice(0, self._input_dim), slice(self._input_dim, 2 * self._input_dim)
 
     def forward(self, tokens: Tokens, spans: Tensor) -> tuple[Tensor, Tensor]:
+        """Vectors [S, D] and scores [S]."""
         # Many spans share a start or an end, which is projected only once.
         starts, start_of = spans[:, 0].unique(return_inverse=True)
         ends, end_of = spans[:, 1].unique(return_inverse=True)
@@ -52,9 +55,11 @@ class StartEndExtractor(SpanExtractor):
         return self.embed(tokens, spans), scores
 
     def embed(self, tokens: Tokens, spans: Tensor) -> Tensor:
+        """[S, D], the first and the last piece's vectors."""
         return tokens.vectors.index_select(0, spans.flatten()).view(len(spans), -1)
 
     def score_band(self, tokens: Tokens) -> Tensor:
+        """[N, W], with each piece projected once."""
         size, width = tokens.valid.shape
         start_scores, left = self._start_terms(tokens.vectors)
         end_scores, right = self._end_terms(tokens.vectors)

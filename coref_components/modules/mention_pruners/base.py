@@ -4,16 +4,21 @@ from typing import Optional
 
 import torch
 from allennlp.common import Registrable
-from torch import Tensor, nn
+from torch import Tensor
 
 from coref_components.common.options import one_of, positive
+from coref_components.modules.part import Part
 from coref_components.structures import Tokens
 
 
-class MentionPruner(nn.Module, Registrable):
-    """Keeps `ratio` spans `per` piece or word of each document.
+class MentionPruner(Part, Registrable):
+    """Chooses the spans that go on to be linked. A subclass writes `forward`.
 
-    It keeps at most `max_spans`, and at least `min_spans` where there are that many.
+    Args:
+        ratio: How many spans a document keeps for each of its pieces or words.
+        per: Which of the two: `piece` or `word`.
+        min_spans: It keeps at least this many, where there are that many.
+        max_spans: It keeps at most this many.
     """
 
     def __init__(
@@ -32,11 +37,15 @@ class MentionPruner(nn.Module, Registrable):
         self._max_spans = max_spans
 
     def forward(self, band: Tensor, tokens: Tokens) -> Tensor:
-        """Spans [K, 2], in any order, from scores [N, W] that are -inf where a span is illegal."""
+        """Spans [K, 2] of the pieces in `tokens`, in any order.
+
+        `band` [N, W] scores each span (start, start + w). It is -inf where a span is illegal, and
+        +inf for the gold spans that training is to keep.
+        """
         raise NotImplementedError
 
     def budgets(self, tokens: Tokens) -> list[int]:
-        """How many spans each document may keep."""
+        """How many spans each document of `tokens` may keep."""
         sizes = map(len, tokens.words) if self._per_word else tokens.lengths
         budgets = [max(int(self._ratio * size), self._min_spans) for size in sizes]
         return [min(budget, self._max_spans or budget) for budget in budgets]

@@ -15,6 +15,7 @@ class NonCrossingPruner(MentionPruner):
     """From the best span down, each that crosses no kept one. Registered as `non_crossing`."""
 
     def forward(self, band: Tensor, tokens: Tokens) -> Tensor:
+        """Spans [K, 2], within each document's budget."""
         # The walk is sequential, so it runs on the host, after one copy for the whole batch.
         spans = best_first(band, tokens)[0].cpu().numpy()
         kept: list[tuple[int, int]] = []

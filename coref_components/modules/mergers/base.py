@@ -1,17 +1,21 @@
 """The `ClusterMerger` interface."""
 
 from allennlp.common import Registrable
-from torch import Tensor, nn
+from torch import Tensor
 
+from coref_components.modules.part import Part
 from coref_components.structures import Mentions, Ranking
 
 
-class ClusterMerger(nn.Module, Registrable):
+class ClusterMerger(Part, Registrable):
     """Adjusts the ranking once, at the end, with what it knows of whole clusters.
 
     A subclass writes `forward`. Its constructor may take `input_dim`, the size of a mention vector.
     """
 
     def forward(self, mentions: Mentions, ranking: Ranking) -> Tensor:
-        """[K, c], the scores to add. Masked slots are ignored. K and c are never 0."""
+        """[K, c], the scores to add to the `ranking` of `mentions`.
+
+        Masked slots are ignored. K and c are never 0.
+        """
         raise NotImplementedError

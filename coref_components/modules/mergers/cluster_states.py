@@ -24,14 +24,18 @@ class ClusterScorer(nn.Module):
         product_size: int | None,
         feature_size: int,
         dropout: float,
+        depth: int,
     ) -> None:
         super().__init__()
         self._reduction = reduction
         self.size = embedding(BUCKETS, feature_size)
         self.dropout = nn.Dropout(dropout)
-        self.ffnn = PairFeedForward(input_dim, feature_size, hidden_size, product_size, dropout)
+        self.ffnn = PairFeedForward(
+            input_dim, feature_size, hidden_size, product_size, dropout, depth
+        )
 
     def cluster_side(self, vectors: Tensor, clusters: Sequence[Members]) -> Side:
+        """What each of `clusters` brings to a pair, from its members' `vectors` [K, D]."""
         index = np.fromiter(chain.from_iterable(clusters), np.int64)
         offsets = np.fromiter(accumulate(map(len, clusters[:-1]), initial=0), np.int64)
         members, starts = (torch.from_numpy(array).to(vectors.device) for array in (index, offsets))
@@ -67,6 +71,7 @@ class ClusterStates:
         self._scores: dict[int, float] = {}
 
     def merge(self, first: int, second: int) -> int:
+        """The state that joins the states `first` and `second`."""
         state = self._merges.setdefault((first, second), len(self.members))
         if state == len(self.members):
             self.members.append(self.members[first] + self.members[second])

@@ -18,6 +18,7 @@ class EasyFirstMerger(MergingScorer):
     def search(
         self, candidates: Candidates, states: ClusterStates, device: torch.device
     ) -> tuple[np.ndarray, np.ndarray]:
+        """[K, c] twice: the state that each pair sees, and its cluster score."""
         seen, scores = np.zeros_like(candidates.antecedents), np.zeros(candidates.scores.shape)
         best = candidates.scores.max(axis=1)
         waiting = np.argsort(-best, kind="stable")

@@ -41,6 +41,7 @@ class MergingScorer(ClusterMerger):
         *,
         reduction: str = "max",
         hidden_size: int = 1000,
+        depth: int = 1,
         product_size: Optional[int] = None,
         feature_size: int = 20,
         dropout: float = 0.3,
@@ -48,10 +49,11 @@ class MergingScorer(ClusterMerger):
         super().__init__()
         one_of("reduction", reduction, "max", "mean")
         self.scorer = ClusterScorer(
-            input_dim, reduction, hidden_size, product_size, feature_size, dropout
+            input_dim, reduction, hidden_size, product_size, feature_size, dropout, depth
         )
 
     def forward(self, mentions: Mentions, ranking: Ranking) -> Tensor:
+        """[K, c], the cluster scores; 0 where a candidate still stood alone."""
         tensors = (ranking.pairs.antecedents, ranking.pairs.mask, ranking.scores.detach())
         candidates = Candidates(*(tensor.cpu().numpy() for tensor in tensors))
         states = ClusterStates(self.scorer, mentions.vectors, mentions.weights)

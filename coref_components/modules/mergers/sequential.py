@@ -21,6 +21,7 @@ class SequentialMerger(MergingScorer):
     def search(
         self, candidates: Candidates, states: ClusterStates, device: torch.device
     ) -> tuple[np.ndarray, np.ndarray]:
+        """[K, c] twice: the state that each pair sees, and its cluster score."""
         count = len(candidates.scores)
         seen, scores = np.zeros_like(candidates.antecedents), np.zeros(candidates.scores.shape)
         root = np.arange(count)  # the first mention of each mention's cluster

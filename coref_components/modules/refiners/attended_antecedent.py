@@ -12,4 +12,5 @@ class AttendedAntecedent(HOIRefiner):
     """The expected antecedent; ε is the mention itself. Registered as `attended_antecedent`."""
 
     def summarize(self, mentions: Mentions, ranking: Ranking) -> Tensor:
+        """[K, D], the candidates' vectors weighted by their probabilities."""
         return weighted_rows(mentions.vectors, ranking.choices(), ranking.probabilities())

@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import torch
 from allennlp.common import Registrable
-from torch import Tensor, nn
+from torch import Tensor
 
 from coref_components.common.options import positive
+from coref_components.modules.part import Part
 from coref_components.nn.layers import linear
 from coref_components.structures import Mentions, Ranking
 
 
-class HOIRefiner(nn.Module, Registrable):
+class HOIRefiner(Part, Registrable):
     """Refines mention vectors from the current ranking; the model then scores the pairs again.
 
     A subclass writes `summarize`. This class gates the summary into each vector, in each of
@@ -25,10 +26,11 @@ class HOIRefiner(nn.Module, Registrable):
         self.gate = linear(2 * input_dim, input_dim)
 
     def summarize(self, mentions: Mentions, ranking: Ranking) -> Tensor:
-        """[K, D], what the ranking says about each mention's entity. K and c are never 0."""
+        """[K, D], what `ranking` says of the entity of each of `mentions`. K and c are never 0."""
         raise NotImplementedError
 
     def forward(self, mentions: Mentions, ranking: Ranking) -> Mentions:
+        """The `mentions`, with the summary of `ranking` gated into their vectors."""
         own, summary = mentions.vectors, self.summarize(mentions, ranking)
         keep = self.gate(torch.cat([own, summary], dim=1)).sigmoid()
         return replace(mentions, vectors=keep * own + (1 - keep) * summary)

@@ -13,6 +13,7 @@ class EntityEqualization(HOIRefiner):
     """The expected sum of the entity's mentions so far. Registered as `entity_equalization`."""
 
     def summarize(self, mentions: Mentions, ranking: Ranking) -> Tensor:
+        """[K, D], earlier mentions' vectors weighted by the chance of sharing an entity."""
         probabilities, antecedents = ranking.probabilities(), ranking.pairs.antecedents
         vectors = at_least_float32(mentions.vectors)
         summaries = []

@@ -18,6 +18,7 @@ class SpanClustering(HOIRefiner):
         self.attention = linear(input_dim, 1)
 
     def summarize(self, mentions: Mentions, ranking: Ranking) -> Tensor:
+        """[K, D], the same vector for all mentions of a cluster."""
         roots = ranking.roots()
         logits = at_least_float32(self.attention(mentions.vectors)).squeeze(1)
         weighted = group_softmax(logits, roots)[:, None] * mentions.vectors

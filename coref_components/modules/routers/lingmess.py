@@ -28,7 +28,9 @@ class LingMessRouter(ExpertRouter):
         self._lexicon = Lexicon(pronoun_groups, stop_words)
 
     def prepare(self, mentions: Mentions) -> WordSets:
+        """Each mention's pronoun group and content words."""
         return self._lexicon.word_sets(mentions)
 
     def forward(self, word_sets: WordSets, pairs: Pairs) -> Tensor:
+        """[R, c], indices into `categories`."""
         return word_sets.relate(pairs.rows, pairs.antecedents, pairs.columns)[0]

@@ -17,9 +17,11 @@ class RandomRouter(ExpertRouter):
         self.categories = tuple(f"random_{index}" for index in range(count))
 
     def prepare(self, mentions: Mentions) -> Tensor:
+        """[K], the code of each mention's last character."""
         return mentions.spans.new_tensor(
             [ord("".join(words)[-1:] or "\0") for words in mentions.words]
         )
 
     def forward(self, codes: Tensor, pairs: Pairs) -> Tensor:
+        """[R, c], indices into `categories`."""
         return (codes[pairs.rows, None] + codes[pairs.antecedents]) % len(self.categories)

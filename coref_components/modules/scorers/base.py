@@ -8,18 +8,19 @@ import torch
 from allennlp.common import Registrable
 from torch import Tensor, nn
 
+from coref_components.modules.part import Part
 from coref_components.structures import Mentions, Pairs
 
 
-class ChunkedScorer(nn.Module):
+class ChunkedScorer(Part):
     """Per-mention work is done once in `prepare`; `forward` then runs on chunks of rows."""
 
     def prepare(self, mentions: Mentions) -> Any:
-        """The `state` that `forward` gets. By default, the mentions."""
+        """The `state` that `forward` gets, computed once from `mentions`. By default, those."""
         return mentions
 
     def chunk_size(self, pairs: Pairs) -> int:
-        """How many rows `forward` takes at a time. Results must not depend on it."""
+        """How many rows of `pairs` go to `forward` at a time. Results must not depend on it."""
         return max(1, 4096 // pairs.mask.shape[1])
 
 
@@ -31,12 +32,19 @@ class AntecedentScorer(ChunkedScorer, Registrable):
     """
 
     def forward(self, state: Any, pairs: Pairs) -> Tensor:
-        """Scores [R, c], added to `pairs.prior`. Masked slots are ignored. R and c are never 0."""
+        """Scores [R, c] for a chunk of `pairs`, which are added to `pairs.prior`.
+
+        `state` comes from `prepare`. Masked slots are ignored. R and c are never 0.
+        """
         raise NotImplementedError
 
     @classmethod
     def with_experts(cls, factory: Callable[[], "AntecedentScorer"], count: int) -> ChunkedScorer:
-        """A scorer whose `forward` gives (shared, expert) scores, each [R, c]."""
+        """A scorer whose `forward` gives (shared, expert) scores, each [R, c].
+
+        `factory` builds one scorer of this class, and `count` is the number of categories. The
+        expert score is the sum of each expert's score times `pairs.share` of its category.
+        """
         return IndependentExperts(factory, count)
 
 
@@ -49,15 +57,19 @@ class IndependentExperts(ChunkedScorer):
         self.experts: Any = nn.ModuleList(factory() for _ in range(count))
 
     def prepare(self, mentions: Mentions) -> list[Any]:
+        """The shared scorer's state, then each expert's."""
         return [scorer.prepare(mentions) for scorer in (self.shared, *self.experts)]
 
     def chunk_size(self, pairs: Pairs) -> int:
+        """The shared scorer's."""
         return self.shared.chunk_size(pairs)
 
     def forward(self, states: list[Any], pairs: Pairs) -> tuple[Tensor, Tensor]:
+        """(shared, expert), each [R, c]. An expert sees only the pairs that it has a share in."""
         shared = self.shared(states[0], pairs)
         routed = torch.zeros_like(shared)
         for category, (expert, state) in enumerate(zip(self.experts, states[1:], strict=True)):
-            own = pairs.mask & (pairs.category == category)
-            routed = torch.where(own, expert(state, replace(pairs, mask=own)), routed)
+            share = pairs.share(category)
+            own = share != 0
+            routed = routed + share * torch.where(own, expert(state, replace(pairs, mask=own)), 0)
         return shared, routed

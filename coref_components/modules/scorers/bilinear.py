@@ -44,7 +44,7 @@ def _products(
 
 
 @torch.no_grad()
-def _add_identity(form: Any, multiple: float) -> None:
+def _add_identity(form: nn.Linear, multiple: float) -> None:
     form.weight.diagonal().add_(multiple)
 
 
@@ -63,7 +63,7 @@ class BilinearScorer(AntecedentScorer):
 
     def __init__(
         self,
-        endpoint_slices: Any,
+        endpoint_slices: tuple[slice, slice],
         *,
         hidden_size: int = 3072,
         scaled: bool = False,
@@ -78,20 +78,25 @@ class BilinearScorer(AntecedentScorer):
         self.endpoint_options = (endpoint_slices, dropout, layer_norm_eps)
         self.endpoints = _Endpoints(endpoint_slices, hidden_size, 1, dropout, layer_norm_eps)
         self.identity_init = identity_init
-        self.form = linear(2 * hidden_size, 2 * hidden_size + distance * BUCKETS)
+        distance_scores = BUCKETS if distance else 0
+        self.form = linear(2 * hidden_size, 2 * hidden_size + distance_scores)
         _add_identity(self.form, identity_init)
 
     def prepare(self, mentions: Mentions) -> Tensor:
+        """[K, 2F], each mention's projected start and end."""
         return self.endpoints(mentions.vectors)[0]
 
     def chunk_size(self, pairs: Pairs) -> int:
+        """Large blocks, since a row costs one matrix product."""
         return _chunk_size(pairs)
 
     def forward(self, z: Tensor, pairs: Pairs) -> Tensor:
+        """[R, c], the sum of the four terms."""
         return _products(self.form, self.scale, z, pairs.rows, pairs.antecedents, pairs.columns)
 
     @classmethod
     def with_experts(cls, factory: Callable[[], Any], count: int) -> ChunkedScorer:
+        """LingMess's experts, which share one LayerNorm."""
         # A subclass may score in its own way, which the tied form would ignore.
         if cls is not BilinearScorer:
             return super().with_experts(factory, count)
@@ -107,30 +112,35 @@ class TiedExperts(ChunkedScorer):
         self._scale = template.scale
         self.endpoints = _Endpoints(slices, size, count + 1, dropout, eps)
         outputs = template.form.out_features
-        self.forms = nn.ModuleList(linear(2 * size, outputs) for _ in range(count + 1))
+        forms = [linear(2 * size, outputs) for _ in range(count + 1)]
+        self.forms = nn.ModuleList(forms)
         if self._scale == 1:
             for parameter in self.forms.parameters():
                 nn.init.uniform_(parameter, -1 / size, 1 / size)
-        for form in self.forms:
+        for form in forms:
             _add_identity(form, template.identity_init)
 
     def prepare(self, mentions: Mentions) -> list[Tensor]:
+        """[K, 2F] for each expert, then for the shared scorer."""
         return self.endpoints(mentions.vectors)
 
     def chunk_size(self, pairs: Pairs) -> int:
+        """As for a single bilinear scorer."""
         return _chunk_size(pairs)
 
     def forward(self, z: list[Tensor], pairs: Pairs) -> tuple[Tensor, Tensor]:
-        def scores(index: int, rows: Tensor, antecedents: Tensor) -> Tensor:
+        """(shared, expert), each [R, c]."""
+
+        def _scores(index: int, rows: Tensor, antecedents: Tensor) -> Tensor:
             form = self.forms[index]
             return _products(form, self._scale, z[index], rows, antecedents, pairs.columns)
 
-        shared = scores(-1, pairs.rows, pairs.antecedents)
+        shared = _scores(-1, pairs.rows, pairs.antecedents)
         routed = torch.zeros_like(shared)
         for category in range(len(self.forms) - 1):
-            own = pairs.mask & (pairs.category == category)
+            share = pairs.share(category)
             # The projection is the cost, and only rows with such a candidate need it.
-            needy = own.any(dim=1).nonzero().squeeze(1)
-            found = scores(category, pairs.rows[needy], pairs.antecedents[needy])
-            routed = routed.index_add(0, needy, found * own[needy])
+            needy = share.any(dim=1).nonzero().squeeze(1)
+            found = _scores(category, pairs.rows[needy], pairs.antecedents[needy])
+            routed = routed.index_add(0, needy, (found * share[needy]).to(routed.dtype))
         return shared, routed

@@ -1,5 +1,12 @@
 """Importing this package registers its classes."""
 
-from coref_example_plugin import extractor, merger, refiner, router, scorer
-
-__all__ = ["extractor", "merger", "refiner", "router", "scorer"]
+from coref_example_plugin import (  # noqa: F401
+    anaphoric_refiner,
+    extractor,
+    learned_router,
+    merger,
+    refiner,
+    router,
+    scorer,
+    tag_router,
+)

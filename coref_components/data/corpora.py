@@ -1,0 +1,186 @@
+"""The corpora of a training run: what each teaches, and how much of it an epoch takes."""
+
+import logging
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle, islice
+from typing import NamedTuple, Optional
+
+from allennlp.common import FromParams
+from allennlp.common.checks import ConfigurationError
+
+from coref_components.common.errors import InputError
+from coref_components.common.options import positive
+from coref_components.document import Document, Span
+from coref_components.formats import read_documents
+
+logger = logging.getLogger(__name__)
+
+# What a corpus can teach, beside its columns and attributes.
+MENTIONS, LINKS, ANAPHORS = "mentions", "links", "anaphors"
+_COREFERENCE = (MENTIONS, LINKS, ANAPHORS)
+
+
+class Corpus(FromParams):
+    """One entry of the loader's `corpora`.
+
+    Args:
+        path: A file, folder or glob. Without it, the entry describes the loader's own data.
+        share: The share of each epoch's words that come from this corpus.
+        passes: In place of `share`, how many times an epoch goes through it; by default once.
+        teaches: Any of `mentions`, `links`, `anaphors` (only the links that are marked, and
+            nothing about a mention that has none), and names of columns and attributes. By default
+            everything. Without `mentions`, the mentions of its clusters are given to the model.
+        mentions_path: A corpus with the same ids and words. Its other mentions are added as
+            singletons, with the columns and attributes that this corpus lacks.
+        genre: Replaces the genre of every document.
+        skip_genres: Documents of these genres are left out.
+    """
+
+    def __init__(
+        self,
+        path: Optional[str] = None,
+        *,
+        share: Optional[float] = None,
+        passes: Optional[float] = None,
+        teaches: Optional[list[str]] = None,
+        mentions_path: Optional[str] = None,
+        genre: Optional[str] = None,
+        skip_genres: Optional[list[str]] = None,
+    ) -> None:
+        positive(share=share, passes=passes)
+        if share is not None and passes is not None:
+            raise ConfigurationError("a corpus takes `share` or `passes`, not both")
+        if teaches is not None and not teaches:
+            raise ConfigurationError("a corpus must teach something; `teaches` is empty")
+        self.path, self.share, self.passes = path, share, passes or 1.0
+        self.teaches = None if teaches is None else tuple(teaches)
+        self._mentions_path, self._genre, self._skip_genres = mentions_path, genre, skip_genres
+
+    def read(self, path: str, limit: int | None, skip_genres: Sequence[str]) -> list[Document]:
+        """The first `limit` documents at `path`, as training is to see them."""
+        documents = list(islice(read_documents(path), limit))
+        if not documents:
+            raise InputError(f"{path}: there are no documents")
+        if genres := [*skip_genres, *(self._skip_genres or ())]:
+            documents = _without_genres(documents, genres, path)
+        documents = [self._annotated(document, path) for document in documents]
+        if self._mentions_path is not None:
+            documents = _with_mentions_from(self._mentions_path, documents)
+        self._check_labels(documents, path)
+        if self._genre is not None:
+            documents = [replace(document, genre=self._genre) for document in documents]
+        if self.teaches is not None and MENTIONS not in self.teaches:
+            documents = list(map(with_gold_mentions, documents))
+        return documents
+
+    def _annotated(self, document: Document, path: str) -> Document:
+        if document.clusters is not None:
+            return document
+        if self.teaches is None or set(self.teaches) & set(_COREFERENCE):
+            raise InputError(
+                f'{path}, document {document.id}: it has no "clusters" to train or '
+                "evaluate on; write [] if nothing corefers"
+            )
+        return replace(document, clusters=())
+
+    def _check_labels(self, documents: list[Document], path: str) -> None:
+        present = {
+            name for d in documents for own in (d.columns, d.attributes) for name in own or ()
+        }
+        for name in self.teaches or ():
+            if name not in (*_COREFERENCE, *present):
+                raise InputError(
+                    f"{path}: it is to teach {name!r}, but has no such column or attribute; it can "
+                    f"teach {', '.join([*_COREFERENCE, *sorted(present)])}"
+                )
+
+
+class Source(NamedTuple):
+    """A corpus as read, with the number of its documents that each epoch takes."""
+
+    documents: list[Document]
+    teaches: tuple[str, ...] | None
+    per_epoch: int
+
+    def for_epoch(self, epoch: int) -> list[Document]:
+        """Each epoch goes on where the last one stopped."""
+        first = epoch * self.per_epoch % len(self.documents)
+        return list(islice(cycle(self.documents), first, first + self.per_epoch))
+
+
+def share_out(read: Sequence[tuple[Corpus, list[Document]]], seed: int) -> list[Source]:
+    """The corpora that have no `share` set the length of an epoch, and the others fit in."""
+    words = [max(sum(len(document.words) for document in own), 1) for _, own in read]
+    shares = sum(corpus.share or 0 for corpus, _ in read)
+    fixed = sum(c.passes * size for (c, _), size in zip(read, words, strict=True) if not c.share)
+    if not fixed and not math.isclose(shares, 1):
+        raise ConfigurationError(f"the corpora's shares add up to {shares:g}, and not to 1")
+    if fixed and shares >= 1:
+        raise ConfigurationError(
+            f"shares that add up to {shares:g} leave none for the other corpora"
+        )
+    # Where all have a share, an epoch is one pass over the first.
+    epoch_words = fixed / (1 - shares) if fixed else words[0] / (read[0][0].share or 1)
+    sources = []
+    for index, ((corpus, documents), size) in enumerate(zip(read, words, strict=True)):
+        passes = corpus.share * epoch_words / size if corpus.share else corpus.passes
+        per_epoch = math.ceil(round(passes * len(documents), 9))
+        if index or per_epoch % len(documents):  # the loader's own data otherwise keeps its order
+            random.Random(seed).shuffle(documents)
+        sources.append(Source(documents, corpus.teaches, per_epoch))
+    return sources
+
+
+def with_gold_mentions(document: Document) -> Document:
+    """`document` with the mentions of its clusters as the given ones."""
+    if document.clusters is None:
+        raise InputError(f'document {document.id} has no "clusters" to take gold mentions from')
+    return replace(document, mentions=_mentions(document))
+
+
+def _mentions(document: Document) -> tuple[Span, ...]:
+    return tuple(sorted({span for cluster in document.clusters or () for span in cluster}))
+
+
+def _without_genres(documents: list[Document], genres: list[str], path: str) -> list[Document]:
+    kept = [document for document in documents if document.genre not in genres]
+    if not kept:
+        raise InputError(f"{path}: skip_genres leaves no documents")
+    logger.info("%s: skip_genres leaves %d of %d documents", path, len(kept), len(documents))
+    return kept
+
+
+def _with_mentions_from(path: str, documents: list[Document]) -> list[Document]:
+    others = {other.id: other for other in read_documents(path)}
+    joined = []
+    for document in documents:
+        if (other := others.get(document.id)) is None:
+            raise InputError(f"{path}: it has no document {document.id} to take mentions from")
+        _check_same_words(document, other, path)
+        added = sorted(set(_mentions(other)) - set(_mentions(document)))
+        attributes = {name: dict(values) for name, values in (other.attributes or {}).items()}
+        for name, values in (document.attributes or {}).items():
+            attributes.setdefault(name, {}).update(values)
+        joined.append(
+            replace(
+                document,
+                clusters=(*(document.clusters or ()), *((span,) for span in added)),
+                columns={**(other.columns or {}), **(document.columns or {})},
+                attributes=attributes,
+            )
+        )
+    return joined
+
+
+def _check_same_words(document: Document, other: Document, path: str) -> None:
+    where = f"{path}, document {document.id}"
+    for index, (own, theirs) in enumerate(zip(document.words, other.words, strict=False)):
+        if own != theirs:
+            raise InputError(
+                f"{where}: word {index} is {theirs!r} there, and {own!r} in the corpus"
+            )
+    if len(other.words) != len(document.words):
+        raise InputError(f"{where}: it has {len(other.words)} words, and not {len(document.words)}")

@@ -1,0 +1,50 @@
+"""The metrics that compare predicted clusters with the gold ones."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from allennlp.training.metrics import Metric
+
+from coref_components.metrics.contingency import mention_table
+from coref_components.modules.part import build_part
+from coref_components.prediction import Prediction
+
+_MAIN = "coref"
+
+
+class ClusterMetrics:
+    """`coref_scores` under the name `coref`, and the AllenNLP `Metric`s that `configs` name.
+
+    An entry replaces the one of its name, and None removes it. Each metric is called with the
+    predicted and the gold table of mentions.
+    """
+
+    def __init__(
+        self, configs: Mapping[str, str | Mapping[str, Any] | None], drop_singletons: bool
+    ) -> None:
+        main = {"type": "coref_scores", "drop_singletons": drop_singletons}
+        self._metrics = {
+            name: build_part(Metric, config)
+            for name, config in {_MAIN: main, **configs}.items()
+            if config is not None
+        }
+
+    def add(self, predictions: Sequence[Prediction], device: torch.device) -> None:
+        """Counts `predictions` against the clusters of their documents."""
+        found = mention_table(prediction.clusters for prediction in predictions).to(device)
+        gold = mention_table(p.document.clusters or () for p in predictions).to(device)
+        for metric in self._metrics.values():
+            metric(found, gold)
+
+    def read(self, reset: bool) -> dict[str, float]:
+        """A value's key starts with its metric's name, except for `coref`."""
+        found = {}
+        for name, metric in self._metrics.items():
+            values = metric.get_metric(reset)
+            if not isinstance(values, Mapping):
+                found[name] = values
+            else:
+                prefix = "" if name == _MAIN else f"{name}_"
+                found |= {prefix + key: value for key, value in values.items()}
+        return found

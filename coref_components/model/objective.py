@@ -1,0 +1,74 @@
+"""What training minimises, and the record of its terms."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import torch
+from allennlp.common.checks import ConfigurationError
+from torch import Tensor, nn
+
+from coref_components.common.errors import InputError
+from coref_components.model.running_means import RunningMeans
+from coref_components.modules.forward_pass import Scores
+from coref_components.modules.losses import Loss
+from coref_components.modules.losses.mention import MentionLoss
+from coref_components.modules.part import Part, build_part
+
+LossConfig = str | Mapping[str, Any] | None
+
+
+def shorthand_terms(task: bool, dual: bool, mention_weight: float) -> dict[str, LossConfig]:
+    """The terms for the model's keys `task_loss`, `dual_loss` and `mention_loss_weight`."""
+    return {
+        "marginal": "marginal",
+        "dual": "dual" if dual else None,
+        "task": "task" if task else None,
+        "mention": {"type": "mention", "weight": mention_weight} if mention_weight > 0 else None,
+    }
+
+
+class Objective(nn.Module):
+    """The weighted sum of the terms that `configs` name, plus the parts' own losses.
+
+    A term's constructor may take any of `supplied`. `means` collects every term and the parts' own
+    metrics, by name.
+    """
+
+    def __init__(self, configs: Mapping[str, LossConfig], **supplied: Any) -> None:
+        super().__init__()
+        self._terms: dict[str, tuple[float, Loss]] = {}
+        for name, config in configs.items():
+            if config is not None:
+                options = {"type": config} if isinstance(config, str) else {"type": name, **config}
+                weight = options.pop("weight", 1.0)
+                if isinstance(weight, bool) or not isinstance(weight, int | float):
+                    raise ConfigurationError(f"the weight of the loss {name} is not a number")
+                self._terms[name] = weight, build_part(Loss, options, **supplied)
+        self.terms = nn.ModuleList(term for _, term in self._terms.values())
+        self.means = RunningMeans()
+
+    @property
+    def has_mention_loss(self) -> bool:
+        """Whether a mention's score is trained to be its log-odds."""
+        return any(isinstance(term, MentionLoss) for term in self.terms)
+
+    def forward(self, scores: Scores, parts: Iterable[Part]) -> Tensor:
+        """The loss of one pass, in which `parts` had something to score."""
+        losses = {name: weight * term(scores) for name, (weight, term) in self._terms.items()}
+        for part in parts:
+            for name, loss in part.own_losses(scores).items():
+                # The experts are copies of one scorer, and so give one name several times.
+                losses[name] = losses[name] + loss if name in losses else loss
+            with torch.no_grad():
+                for name, values in part.own_metrics(scores).items():
+                    self.means.add(name, values)
+        for name, loss in losses.items():
+            if not isinstance(loss, Tensor) or loss.ndim:
+                raise TypeError(f"the loss {name} must be a tensor of one number, not {loss!r:.60}")
+            self.means.add(f"{name}_loss", loss)
+        total = sum(losses.values(), scores.mentions.scores.new_zeros(()))
+        if self.training and not total.isfinite():
+            faulty = [name for name, loss in losses.items() if not loss.isfinite()]
+            names = [origin.document.id for origin in scores.tokens.origins]
+            raise InputError(f"the loss is {total.item()} on the documents {names}; see {faulty}")
+        return total

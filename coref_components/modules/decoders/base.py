@@ -1,0 +1,33 @@
+"""The `Decoder` interface."""
+
+from allennlp.common import Registrable
+from torch import Tensor
+
+from coref_components.modules.part import Part
+from coref_components.structures import Mentions, Ranking, Tokens
+
+
+class Decoder(Part, Registrable):
+    """Turns the final ranking into links, whose connected parts are the clusters.
+
+    A subclass writes `forward`. One whose candidates only stand for mentions, as single words do
+    in a word-level model, also writes `anchors` and `spans`. The constructor may take `input_dim`
+    (the size of a mention vector) and `token_dim` (the encoder's).
+    """
+
+    default_implementation = "greedy"
+
+    def forward(self, mentions: Mentions, ranking: Ranking) -> Tensor:
+        """Long [K]: for each of `mentions` an earlier one of its document, or its own index.
+
+        The link threshold has been taken off the scores of `ranking`. K and c are never 0.
+        """
+        raise NotImplementedError
+
+    def anchors(self, tokens: Tokens, spans: Tensor) -> Tensor:
+        """[G, 2], the candidate of `tokens` that stands for each of the gold `spans` [G, 2]."""
+        return spans
+
+    def spans(self, tokens: Tokens, anchors: Tensor) -> Tensor:
+        """[S, 2], the mention of `tokens` that each of `anchors` [S, 2] stands for."""
+        return anchors

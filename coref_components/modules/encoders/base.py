@@ -1,0 +1,70 @@
+"""The `Encoder` interface."""
+
+from dataclasses import replace
+
+import torch
+from allennlp.common import Registrable
+from torch import Tensor, nn
+
+from coref_components.data.batch import Batch
+from coref_components.modules.part import Part
+from coref_components.structures import Place, Tokens
+
+
+class Encoder(Part, Registrable):
+    """Gives each piece a vector. A subclass writes `encode` and `get_output_dim`.
+
+    The pieces come from the tokenizer that the reader's `model_name` names. To build on a Hugging
+    Face model, take another `Encoder` as an argument of the constructor, and call its `encode`.
+    """
+
+    default_implementation = "transformer"
+
+    def encode(self, tokens: Tokens) -> Tensor:
+        """[N, d] for `tokens`, whose `vectors` are still empty. N is never 0.
+
+        `tokens.ids` holds the batch's segments one after another, of `tokens.segment_lengths`.
+        """
+        raise NotImplementedError
+
+    def get_output_dim(self) -> int:
+        """d, the size of a piece's vector."""
+        raise NotImplementedError
+
+    def forward(self, batch: Batch, max_span_width: int, vectors: Tensor | None = None) -> Tokens:
+        """The model's call, which a subclass leaves alone: it lays out `batch` and encodes it.
+
+        Spans of more than `max_span_width` pieces are not valid. `vectors` [N, d] are the batch's,
+        if they were encoded within a longer text.
+        """
+        tokens = _lay_out(batch, max_span_width)
+        if vectors is None and not len(batch.pieces):
+            vectors = next(self.parameters(), tokens.vectors).new_zeros(0, self.get_output_dim())
+        return replace(tokens, vectors=self.encode(tokens) if vectors is None else vectors)
+
+
+def _lay_out(batch: Batch, max_span_width: int) -> Tokens:
+    sizes = [segmentation.segment_lengths for segmentation in batch.metadata]
+    lengths = [length for document in sizes for length in document]
+    segments = [(doc, index) for doc, own in enumerate(sizes) for index in range(len(own))]
+    size = len(batch.pieces)
+    place = batch.pieces.new_tensor(segments).reshape(-1, 2)
+    place = place.repeat_interleave(batch.pieces.new_tensor(lengths), 0, output_size=size)
+
+    widths = torch.arange(max_span_width, device=batch.pieces.device)
+    can_end = nn.functional.pad(batch.can_end, (0, max_span_width))
+    valid = can_end.unfold(0, max_span_width, 1)[:size] & (widths <= batch.reach[:, None])
+    return Tokens(
+        vectors=torch.empty(size, 0, device=batch.pieces.device),
+        document=place[:, 0],
+        segment=place[:, 1],
+        speaker=batch.speaker,
+        word=batch.word,
+        valid=valid,
+        genre=batch.genre,
+        words=tuple(segmentation.document.words for segmentation in batch.metadata),
+        lengths=tuple(map(sum, sizes)),
+        ids=batch.pieces,
+        segment_lengths=tuple(lengths),
+        origins=tuple(Place(*segmentation.origin) for segmentation in batch.metadata),
+    )

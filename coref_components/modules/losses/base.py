@@ -1,0 +1,22 @@
+"""The `Loss` interface."""
+
+from allennlp.common import Registrable
+from torch import Tensor
+
+from coref_components.modules.forward_pass import Scores
+from coref_components.modules.part import Part
+
+
+class Loss(Part, Registrable):
+    """One term of what training minimises. A subclass writes `forward`.
+
+    The model's `losses` key names each term, and any term takes a `weight` there. The constructor
+    may take `input_dim` (the size of a mention vector) and `num_categories` (the router's, or 0).
+    """
+
+    def forward(self, scores: Scores) -> Tensor:
+        """One number from the forward pass and the gold in `scores`. K and c may be 0.
+
+        `scores.total` adds up a loss for each mention, without the links that are not labelled.
+        """
+        raise NotImplementedError
