@@ -20,7 +20,7 @@ import torch
 PathOrStr = Union[str, os.PathLike]
 
 CONFIG_DEFAULTS = dict.fromkeys(
-    [f"COREF_{name}" for name in ("TRAIN", "DEV", "TEST", "LINKING", "ENCODER")]
+    [f"COREF_{name}" for name in ("TRAIN", "DEV", "TEST", "LINKING", "CORPORA", "ENCODER")]
     + [f"COREF_{name}" for name in ("ARCHIVE", "ARCHIVE_CONFIG", "DEVICES", "NODES", "MASTER")],
     "",
 )

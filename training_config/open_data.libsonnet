@@ -1,0 +1,41 @@
+// Mixed into a system, it teaches from OntoGUM, GUM and other open corpora at once.
+// COREF_CORPORA names their folder. docs/training.md says how to get them, and what each part of the recipe gains.
+local labels = import 'labels.libsonnet';
+local folder = std.extVar('COREF_CORPORA');
+local others = {
+  litbank: { path: folder + '/litbank/conll', teaches: ['links'], genre: 'litbank' },
+  tne: { path: folder + '/tne.jsonl', teaches: ['links'], genre: 'tne' },
+  winogrande: { path: folder + '/winogrande.jsonl', teaches: ['anaphors'] },
+};
+
+{
+  // How often an epoch goes through each corpus, beside one pass over OntoGUM. 0 leaves it out.
+  passes:: { tne: 0.2, litbank: 0.2, winogrande: 0.2 },
+
+  data_loader+: {
+    // OntoGUM's texts of these genres are for non-commercial use only.
+    skip_genres: ['essay', 'fiction', 'letter', 'podcast', 'whow'],
+    corpora: if folder == '' then [] else [{ mentions_path: folder + '/gum-mentions/train' }] + [
+      others[name] { passes: $.passes[name] }
+      for name in std.objectFields(others)
+      if $.passes[name] > 0
+    ],
+    augmentations: [
+      { type: 'swap_names', probability: 0.2 },
+      { type: 'swap_genders', probability: 0.25 },
+      { type: 'speakers_in_text', probability: 0.2 },
+      { type: 'lower_case', probability: 0.08 },
+      { type: 'drop_punctuation', probability: 0.05 },
+    ],
+  },
+  model+: {
+    // Singletons double the gold mentions.
+    mention_pruner+: { ratio: 0.4 },
+    antecedent_pruner+: { mention_term: 'log_probability' },
+    scorer+: { features+: ['form'] },
+    classifiers: {
+      xpos: labels.xpos { weight: 0.5, optional: true },
+      entity_type: labels.entity_type { weight: 0.3, optional: true },
+    },
+  },
+}
