@@ -139,6 +139,7 @@ def test_webanno_with_no_link_layer_is_unannotated(tmp_path):
         ("relations.tsv", "1-3[2_0]", "1-2", "a link leads to token 1-2"),
         ("label_studio.json", '"annotations"', '"label"', "task 1: .*not JSON-MIN"),
         ("label_studio.json", '"start": 0', '"start": "/p[1]"', 'task 1: "start" must be a whole'),
+        ("prodigy.jsonl", "Orla fed", "Bram fed", "line 1: the token 'Orla' is not at"),
         ("prodigy.jsonl", '"end": 43, "token', '"end": 99, "token', "line 1: .*does not fit"),
     ],
 )

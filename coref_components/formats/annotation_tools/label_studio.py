@@ -30,8 +30,8 @@ def read(lines: Sequence[str], path: Path, language: str = "en") -> Iterator[Doc
         with located(f"{path}, task {number}"):
             if not is_task(task):
                 raise InputError(
-                    'a Label Studio task has "data" and "annotations"; export JSON, not JSON-MIN. '
-                    "Other records must stand one on each line, with no list around them"
+                    "records must stand one on each line, with no list around them, unless they "
+                    'are Label Studio tasks, with "data" and "annotations" (JSON, not JSON-MIN)'
                 )
             if annotation := _chosen(objects(task, "annotations"), export):
                 id = f"task-{task.get('id', number)}"

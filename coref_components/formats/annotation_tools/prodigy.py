@@ -40,7 +40,7 @@ def read(lines: Sequence[str], path: Path, language: str = "en") -> Iterator[Doc
 
 def _document(id: str, record: dict[str, Any], language: str, export: Export) -> Document:
     text = required(record, "text", str)
-    tokens = [_range(token) for token in objects(record, "tokens")]
+    tokens = [_token_range(token, text) for token in objects(record, "tokens")]
     # A span has no id, so its range serves as one.
     labels = {_range(span): optional(span, "label", str) for span in objects(record, "spans")}
     links = []
@@ -56,6 +56,16 @@ def _document(id: str, record: dict[str, Any], language: str, export: Export) ->
 
 def _range(holder: dict[str, Any]) -> Span:
     return required(holder, "start", int), required(holder, "end", int)
+
+
+def _token_range(token: dict[str, Any], text: str) -> Span:
+    start, stop = _range(token)
+    saved = optional(token, "text", str)
+    if saved is not None and saved.strip() != text[start:stop].strip():
+        raise InputError(
+            f"the token {saved!r:.40} is not at [{start}, {stop}) of the text; was that changed?"
+        )
+    return start, stop
 
 
 def _end(

@@ -100,7 +100,8 @@ def _parse(lines: Sequence[str], path: Path) -> tuple[list[_Layer], list[_Row]]:
 
 def _words(id: str, rows: list[_Row]) -> Document:
     """The text has one space wherever the offsets leave a gap."""
-    words, starts, offsets, parts = [], [], [], []
+    words: list[str] = []
+    starts, offsets, parts = [], [], []
     length = 0
     sentence = last_end = None
     for row in rows:
