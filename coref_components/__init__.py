@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from coref_components.formats import read_documents as read_documents
     from coref_components.formats import write_documents as write_documents
     from coref_components.registry import *  # noqa: F403
-    from coref_components.text.rewrite import Replacement as Replacement
+    from coref_components.text.resolved import Replacement as Replacement
     from coref_components.text.rewrite import find_replacements as find_replacements
     from coref_components.text.rewrite import resolve_text as resolve_text
 
@@ -37,7 +37,8 @@ _NAMES = {
     "common.errors": ["InputError"],
     "formats": ["read_documents", "write_documents"],
     "api.resolver": ["load", "Resolver"],
-    "text.rewrite": ["resolve_text", "find_replacements", "Replacement"],
+    "text.rewrite": ["resolve_text", "find_replacements"],
+    "text.resolved": ["Replacement"],
     "api.results": ["Result", "Mention"],
     "api.streaming": ["Stream", "Turn"],
     "registry": [

@@ -2,17 +2,24 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from coref_components.common.errors import InputError, located
-from coref_components.document import Document
-from coref_components.formats import foreign_jsonlines, jsonlines_labels
+from coref_components.document import Document, Span
+from coref_components.formats import chat, foreign_jsonlines, jsonlines_labels
 from coref_components.formats.foreign_jsonlines import Record
 from coref_components.formats.ontonotes import genre_of
-from coref_components.text.tokenize import find_offsets, tokenize, tokenize_turns
+from coref_components.text.tokenize import (
+    find_offsets,
+    tokenize,
+    tokenize_transcript,
+    tokenize_turns,
+)
+from coref_components.text.transcripts import without_labels
 
 
 def records(lines: Iterable[str], name: str) -> Iterator[tuple[str, Record]]:
@@ -112,20 +119,10 @@ def _from_tokens_or_text(record: Record, id: str, genre: str | None, language: s
     return readings[0]
 
 
-def _turns(turns: object) -> list[tuple[str, str]]:
-    if not isinstance(turns, list | tuple):
-        raise InputError(f'"turns" must be a list, not {turns!r:.60}')
-    pairs = []
-    for index, turn in enumerate(turns):
-        pair = (turn.get("speaker"), turn.get("text")) if isinstance(turn, dict) else turn
-        if not (isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[1], str)):
-            raise InputError(f"turn {index} must be [speaker, text], or have those two keys")
-        pairs.append(("" if pair[0] is None else str(pair[0]), pair[1]))
-    return pairs
-
-
 def _from_text(record: Record, id: str, genre: str | None, language: str) -> Document:
     text = record.get("text", record.get("document"))
+    if "messages" in record:
+        record = {"turns": record["messages"]} | record
     if not isinstance(text, str) and "turns" not in record:
         raise InputError(
             'expected "text" (a string), "sentences" (lists of words), "tokens" or "turns", '
@@ -138,8 +135,10 @@ def _from_text(record: Record, id: str, genre: str | None, language: str) -> Doc
             raise InputError(f'"{key}" counts words, so it needs "sentences" or "tokens"')
     if isinstance(text, str):
         document = tokenize(id, text, language, genre=genre)
+    elif isinstance(record["turns"], str):
+        document = tokenize_transcript(id, record["turns"], language, genre=genre)
     else:
-        document = tokenize_turns(id, _turns(record["turns"]), language, genre=genre)
+        document = tokenize_turns(id, chat.turns_of(record["turns"]), language, genre=genre)
     clusters: Any = record.get("clusters")
     mentions = record.get("mentions")
     if clusters is None and mentions is None:
@@ -176,8 +175,17 @@ def _from_sentences(record: Record, id: str, genre: str | None) -> Document:
     document = jsonlines_labels.with_labels(document, record)
     text = record.get("text")
     if isinstance(text, str) and text:
-        return replace(document, text=text, offsets=find_offsets(document.words, text))
+        return replace(document, text=text, offsets=_offsets(document.words, text))
     return document
+
+
+def _offsets(words: Sequence[str], text: str) -> tuple[Span, ...]:
+    try:
+        return find_offsets(words, text)
+    except InputError:
+        with suppress(InputError):  # a transcript's labels are no words
+            return find_offsets(words, without_labels(text))
+        raise
 
 
 def _word_speakers(speakers: object, sentences: list[list[str]]) -> list[str] | None:

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -10,13 +11,12 @@ from typing import TYPE_CHECKING, Any
 from coref_components.common import limits
 from coref_components.common.errors import InputError
 from coref_components.document import (
-    Attributes,
-    Columns,
     Document,
     Span,
     moved_attributes,
     moved_heads,
 )
+from coref_components.text.transcripts import find_turns, without_labels
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -63,6 +63,16 @@ def tokenize_turns(
     return join_turns(
         id, [(speaker, tokenize(id, text, language)) for speaker, text in turns], **annotation
     )
+
+
+def tokenize_transcript(id: str, text: str, language: str = "en", **annotation: Any) -> Document:
+    """Like `tokenize`, for lines of "Name: text". The labels give speakers, and are no words."""
+    turns = find_turns(text)
+    if not turns and text.strip():
+        raise InputError('a transcript has lines that begin like "Orla: ", but this has none')
+    joined = tokenize_turns(id, [(t.speaker, text[t.start : t.end]) for t in turns], language)
+    offsets = find_offsets(joined.words, without_labels(text))
+    return replace(joined, text=text, offsets=offsets, **annotation)
 
 
 def sentence_starts(words: Sequence[str]) -> list[int]:
@@ -151,7 +161,7 @@ def join_turns(id: str, turns: Sequence[tuple[str, Document]], **annotation: Any
     )
 
 
-def _joined_labels(turns: Sequence[Document]) -> dict[str, Columns | Attributes]:
+def _joined_labels(turns: Sequence[Document]) -> dict[str, Any]:
     """A turn that lacks one of the others' columns is unlabelled there."""
     columns: dict[str, list[Any]] = {name: [] for turn in turns for name in turn.columns or ()}
     attributes: dict[str, dict[Span, Any]] = {}

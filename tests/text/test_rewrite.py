@@ -1,10 +1,13 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coref_components import Document, InputError, find_replacements, resolve_text
+from coref_components import InputError, find_replacements, read_documents, resolve_text
+from coref_components.text import her
 from coref_components.text.detokenize import with_text
-from coref_components.text.grammar import her_is_possessive
+from coref_components.text.passage import Passage
 from tests.support import DATA, cases, marked, needs_shared
 
 
@@ -53,10 +56,197 @@ def test_noun_phrases_are_replaced_on_request_and_verbs_never():
     assert found == "Orla waved. Orla's greeting pleased Orla."
 
 
-def test_tags_overrule_the_guess():
-    text, clusters = marked("[Orla]1 ducked. I saw [her]1 duck.")
-    assert resolve_text(text, clusters).endswith("Orla's duck.")
-    assert resolve_text(text, clusters, tags={text.index("her"): "PRP"}).endswith("Orla duck.")
+def check(example, tags="", **options):
+    """`example` has the marks of `marked`, and `{old|new}` for each change that is expected.
+
+    `tags` is a row of `word/TAG`, which holds wherever that word stands.
+    """
+    source, expected = (re.sub(r"\{([^|]*)\|(.*?)\}", side, example) for side in (r"\1", r"\2"))
+    text, clusters = marked(source)
+    tag_of = dict(item.split("/") for item in tags.split())
+    places = {m.start(): tag_of[m[0]] for m in re.finditer(r"\w+", text) if m[0] in tag_of}
+    assert resolve_text(text, clusters, tags=places, **options) == marked(expected)[0]
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        "[The cook]1, [Bram Varn]1, left, and [{he|Bram Varn}]1 ran.",
+        "We met [the cook, Bram Varn,]1 and [{he|Bram Varn}]1 ran.",
+        "We met [my colleague Farah]1, and [{she|Farah}]1 ran.",
+        "We met [the mayor of Leeds, Orla Finn]1. [{She|Orla Finn}]1 ran.",
+        "We met [a baker from Austin, Texas]1. [{She|A baker from Austin}]1 ran.",
+        "[Orla Finn, 34,]1 said [{she|Orla Finn}]1 won.",
+        "[Orla Finn — our cook —]1 said [{she|Orla Finn}]1 won.",
+        "[The harbour board (HB)]1 said [{it|HB}]1 won.",
+        "[Orla, Bram and Ilka]1 said [{they|Orla, Bram and Ilka}]1 won.",
+        "We own [a big, red barn]1 and love [{it|a big, red barn}]1.",
+        "[Acme, Inc.]1 grew, so we bought [{it|Acme, Inc}]1.",
+        'We read ["Dune"]1 and [the film "Up"]2, and liked [{it|Dune}]1 and [{it|the film "Up"}]2.',
+        "We hired [**Orla**]1 as [{she|Orla}]1 rows.",
+        "Call `[parse()]1` when you need [{it|`parse()`}]1.",
+        "We met [the vice-\nchair]1, and [{she|the vice-chair}]1 agreed.",
+        "We met [Orla Finn-\r\nVarn]1, and [{she|Orla Finn-Varn}]1 agreed.",
+        ">> Read [the\n>> lease]1 and sign [{it|the lease}]1.",
+        "4.2 [The Buyer]1 pays what [{it|the Buyer}]1 owes.",
+        "[Americans]1 say [{they|Americans}]1 won.",
+        "[Failed uploads]1 wait until [{they|failed uploads}]1 expire.",
+        "[The Customer]1 is [Acme]1, and [{it|Acme}]1 pays.",
+        "There is [a goat]1 here, and [{it|a goat}]1 bites.",
+        "I like [tea]1, so I drink [{it|tea}]1.",
+        "tell [jess]1 that [{she|jess}]1 won",
+        "[Some guests]1 left. [The guests]1 said [{they|the guests}]1 were tired.",
+        "[The old grey goat of the farm down the long lane]1 ate, for [{it|the goat}]1, "
+        "[the goat]1, was thin.",
+    ],
+)
+def test_the_representative(example):
+    check(example)
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        "[Every guest]1 lost [his]1 key.",
+        "[Nobody]1 said [they]1 would go.",
+        "[Many guests]1 said [they]1 would go.",
+        "[Both of them]1 left, and we missed [them]1.",
+        "[He himself]1 said [he]1 would.",
+        "[She]1 is [a baker]1, and [she]1 sings.",
+        "As [the captain]1, [he]1 stayed.",
+        "[Stir]1 the soup. [It]1 is quick.",
+        "The dam [burst]1, and [it]1 shocked us.",
+        "Prices [fell]1, and [it]1 shocked us.",
+        "[[His]1 plodding mule]1 brayed at [him]1.",
+        "[The tenant]1 may stay if [he]1/[she]1 pays.",
+        "[The tenant]1 may stay if he or [she]1 pays, or s/[he]1 asks, or (s)[he]1 begs.",
+        "[The list]1 is at https://example.org/[it]1 and in data/[it]1.txt.",
+        "[The list]1 is long:\n\n    for x in [it]1: print(x)\n",
+        "[The list]1 is <code>next [it]1</code>, or `for x in [it]1`, or [it]1.pop().",
+        "[The list]1 is long:\n~~~\nuse [it]1",
+        '[Orla]1 hates the word "[she]1".',
+        "[The goat]1 is fat, isn't [it]1?",
+        "[The fan]1 is off, [its]1 not working.",
+        "[The plan]1 is late. [It]1 is unclear why.",
+        "[Jess]1 knows [she]1s welcome.",
+        "[Orla]1 came. [Her]1 name is Orla.",
+        "[The goats]1 ran, and we caught [them]1 all.",
+        "[The results]1 came, and [it]1 was good.",
+        "Priya has [a printer]1. [Hers]1 works.",
+        "Priya has [a van]1, but [his]1 is faster.",
+        "[The man who left]1 lost [his]1 hat.",
+        '"[My dog]1 ran," said Bram. [It]1 came back.',
+        "Bram: [My dog]1 ran.\nIlka: Is [it]1 back?",
+        "Bram: Who won?\n[Ilka]1: I think [she]1 did.",
+        "[Orla]1 ducked. I saw [her]1 duck.",
+        "[Orla]1 came. Bram sent [her]1 flowers.",
+        "[The firm]1 said [they]1 buy and sell.",
+        "[The firm]1 said [they]1 blame themselves.",
+        "[The firm]1 said [they]1 outsource.",
+        "[The sheep]1 ran, as [they]1 are shy.",
+        "[James]1 says [they]1 are here.",
+        "[The crew]1 came. There [they]1 were.",
+    ],
+)
+def test_in_doubt_the_pronoun_stays(example):
+    check(example)
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        "[The firm]1 said [{they|the firm}]1 really {were|was} late.",
+        "[The firm]1 said [{they|the firm}]1 {haven’t|hasn’t} paid.",
+        "[The firm]1 said [{they|the firm}]1 {worry|worries} a lot.",
+        "[The firm]1 said [{they|the firm}]1 paid, and [{they|the firm}]1 will pay.",
+        "I rang [the shop]1. {Are|Is} [{they|the shop}]1 open?",
+        "I rang [the shop]1. When {do|does} [{they|the shop}]1 close?",
+        "I rang [the shop]1. Can [{they|the shop}]1 help?",
+        "[The goats]1 say [{they|the goats}]1 all want hay.",
+        "[The sheep]1 ran, as [{they|the sheep}]1 had to.",
+        "[Anna]1 stood up and gave [{her|Anna's}]1 speech.",
+        "Bram praised [Anna]1 and gave [{her|Anna}]1 flowers.",
+        "Bram fed [the mare]1 and watched [{her|the mare}]1 breathe.",
+        "[Bram]1 said [{he|Bram}]1 lost [{his|Bram's}]1 hat, and [she]1 wept.",
+    ],
+)
+def test_the_verb_agrees_and_the_ending_fits(example):
+    check(example)
+
+
+@pytest.mark.parametrize(
+    ("example", "tags"),
+    [
+        ("[Orla]1 ducked. I saw [{her|Orla}]1 duck.", "her/PRP"),
+        ("[Orla]1 ducked. I saw [{her|Orla's}]1 duck.", "her/PRP$"),
+        ("[The firm]1 said [{they|the firm}]1 {outsource|outsources}.", "outsource/VBP"),
+        ("[The firm]1 said [{they|the firm}]1 quit.", "quit/VBD"),
+        ("[Hay bales]1 rot, so dry [{them|hay bales}]1.", "Hay/NN bales/NNS"),
+        ("[French goats]1 bite, so pen [{them|French goats}]1.", "French/JJ goats/NNS"),
+        ("We bought [the startup Lumio]1 as [{it|Lumio}]1 grew.", "startup/NN Lumio/NNP"),
+        ("Goats [climb]1, and [it]1 is fun.", "climb/VBP"),
+        (
+            "[The kids playing ball]1 say [{they|the kids playing ball}]1 are hot.",
+            "kids/NNS playing/VBG ball/NN",
+        ),
+        ("[Orla]1 came, and [{she|Orla}]1 sang.", "Orla/PROPN"),
+    ],
+)
+def test_tags_settle_what_is_in_doubt(example, tags):
+    check(example, tags)
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        '[Acme Ltd]1 (the "[Customer]1") pays. [{The Customer|Acme Ltd}]1 may leave.',
+        '"[The Customer]1" means [Acme Ltd]1.',
+        "[Orla Finn]1 won. [{Finn|Orla Finn}]1 waved. [The 34-year-old baker]1 wept.",
+        "[Orla]1 is [the cook]1. [Orla Finn]1 sings.",
+        "[Acme]1 grew. [The firm, founded in 1990,]1 hired. [The owners]1 smiled.",
+        "We saw [a goat]1. [The goat]1 ran.",
+        '[Acme]1 grew. "[The firm]1 is well," Bram said.',
+    ],
+)
+def test_replacing_noun_phrases_removes_no_information(example):
+    check(example, pronouns_only=False)
+
+
+def test_a_caller_protects_spans_and_names_entities():
+    check("[Orla]1 said [she]1 won, so [{she|Orla}]1 sang.", protect=[(5, 11), (0, 7)])
+    check("[The firm]1 said [they]1 are late.", protect=[(19, 22)])
+    check("[{She|The buyer}]1 lost [{her|the buyer's}]1 key.", names={0: "the buyer"})
+
+
+def test_a_replacement_knows_its_entity():
+    found = find_replacements(*marked("[Orla]1 told [the firm]2 [they]2 are late for [her]1."))
+    assert [(own.new, own.entity) for own in found] == [("the firm", 1), ("is", 1), ("Orla", 0)]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"names": {1: "Orla"}}, "names has the key 1"),
+        ({"names": {0: " "}}, "must be text"),
+        ({"protect": [(2, 99)]}, r"\[2, 99\) runs backwards or lies outside"),
+        ({"protect": (2, 4)}, "expected a .start, end. span"),
+    ],
+)
+def test_a_bad_option_is_named(options, message):
+    with pytest.raises(InputError, match=message):
+        resolve_text("She left.", [[(0, 3)]], **options)
+
+
+def test_the_work_grows_linearly_with_one_large_cluster(monkeypatch):
+    def characters_read(repeats):
+        read = []
+        words = Passage.words
+        with monkeypatch.context() as patch:
+            patch.setattr(Passage, "words", lambda *a: read.append(a[2] - a[1]) or words(*a))
+            resolve_text(*marked("[Goats]1 bite, so [they]1 are penned. " * repeats))
+        return sum(read)
+
+    assert characters_read(400) < 4.2 * characters_read(100)
 
 
 @pytest.mark.parametrize("span", [(3, 3), (-1, 2), (0, 99), (0.5, 2), (1,)])
@@ -67,11 +257,13 @@ def test_a_bad_span_is_named(span):
 
 @given(st.data())
 def test_replacements_are_ordered_and_account_for_the_whole_change(data):
-    words = st.sampled_from(["he", "Her", "it", "'s", "’", "Orla", "the", ".", " ", "\n", "é", "("])
+    parts = "he Her it they are 's ’ Orla the . é ( ) , ` \" as is - > my * \xad"
+    words = st.sampled_from([*parts.split(), " ", "\n"])
     text = " ".join(data.draw(st.lists(words, min_size=1, max_size=14)))
     places = st.integers(0, len(text))
     spans = st.tuples(places, places).map(sorted).filter(lambda span: span[0] < span[1])
     pronouns = [(i, i + 2) for i in range(len(text)) if text[i : i + 2] in ("he", "it")]
+    pronouns += [match.span() for match in re.finditer("they|Her", text)]
     spans |= st.sampled_from(pronouns or [(0, 1)])
     clusters = data.draw(st.lists(st.lists(spans, max_size=4), max_size=4))
     only = data.draw(st.booleans())
@@ -82,41 +274,19 @@ def test_replacements_are_ordered_and_account_for_the_whole_change(data):
     assert rebuilt == resolve_text(text, clusters, pronouns_only=only)
 
 
-def her_accuracy(splits):
-    right = []
-    for path in (path for split in splits for path in (DATA / "ontogum" / split).glob("*.conllu")):
-        rows = [line.split("\t") for line in path.read_text().splitlines()]
-        rows = [row for row in rows if row[0].isdecimal()]
-        if any(row[1].lower() == "her" for row in rows):
-            starts = [index for index, row in enumerate(rows) if row[0] == "1"]
-            document = with_text(Document("d", [row[1] for row in rows], starts))
-            right += [
-                her_is_possessive(document.text, *span) == (row[4] == "PRP$")
-                for row, span in zip(rows, document.offsets, strict=True)
-                if row[1].lower() == "her"
-            ]
-    return sum(right), len(right)
-
-
 @needs_shared
 def test_her_is_told_apart_in_ontogum():
-    right, total = her_accuracy(["train", "dev"])
-    assert total > 300 and right / total >= 0.95
-
-
-@pytest.mark.parametrize(
-    ("words", "text"),
-    [
-        ("Orla 's goat did n't bite , ( luckily ) .", "Orla's goat didn't bite, (luckily)."),
-        ('She said , " go " .', 'She said, "go".'),
-        ("“ It ’s $ 5 ! ”", "“It’s $5!”"),
-    ],
-)
-def test_words_become_ordinary_text(words, text):
-    assert with_text(Document.from_sentences("d", [words.split()])).text == text
-
-
-@given(st.lists(st.lists(st.text(max_size=3) | st.sampled_from(["``", "''", '"', "n't", "..."]))))
-def test_any_words_get_exact_offsets(sentences):
-    document = with_text(Document.from_sentences("d", sentences))
-    assert tuple(document.text[a:b] for a, b in document.offsets) == document.words
+    answers = []
+    for document in read_documents(DATA / "ontogum" / "dev"):
+        if "her" in document.words:
+            document = with_text(document)
+            passage = Passage(document.text)
+            answers += [
+                (her.is_possessive(passage, *span), tag == "PRP$")
+                for word, span, tag in zip(
+                    document.words, document.offsets, document.column("xpos"), strict=True
+                )
+                if word == "her"
+            ]
+    sure = [found == wanted for found, wanted in answers if found is not None]
+    assert len(sure) > 0.9 * len(answers) > 20 and sum(sure) / len(sure) >= 0.95

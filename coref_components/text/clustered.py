@@ -1,0 +1,61 @@
+"""A passage together with its entities."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+
+from coref_components.document import Document, Span
+from coref_components.text.entities import Entity, Mention, outermost_first
+from coref_components.text.passage import Passage
+
+CharClusters = Iterable[Iterable[Sequence[int]]]
+
+
+class ClusteredText:
+    """What every range of one text is resolved from. It is worked out once, as far as needed.
+
+    Args:
+        passage: The text.
+        clusters: For each entity, its mentions as half-open character ranges.
+        types: The entity type of each such range that has one.
+        probabilities: Likewise, the belief in each one's link to the earlier mentions.
+    """
+
+    def __init__(
+        self,
+        passage: Passage,
+        clusters: CharClusters,
+        types: Mapping[Span, str] | None = None,
+        probabilities: Mapping[Span, float | None] | None = None,
+    ) -> None:
+        self.passage, self._probabilities = passage, probabilities or {}
+        self.entities = [Entity(passage, n, own, types or {}) for n, own in enumerate(clusters)]
+        mentions = (mention for entity in self.entities for mention in entity.mentions)
+        self._mentions = sorted(mentions, key=outermost_first)
+
+    @classmethod
+    def of(
+        cls,
+        document: Document,
+        clusters: CharClusters,
+        probabilities: Mapping[Span, float | None] | None = None,
+    ) -> "ClusteredText":
+        """With the tags, entity types and speakers of a `document` that has text."""
+        typed = (document.attributes or {}).get("entity_type", {})
+        types = {document.char_span(span): name for span, name in typed.items()}
+        # A word may be empty, and a mention of it cannot be replaced.
+        spans = ([span for span in cluster if span[0] != span[1]] for cluster in clusters)
+        return cls(Passage.of(document), spans, types, probabilities)
+
+    def mentions_in(self, start: int, end: int) -> list[Mention]:
+        """The mentions that lie wholly in that range, in order."""
+        first, last = (bisect_left(self._mentions, p, key=lambda m: m.start) for p in (start, end))
+        return [mention for mention in self._mentions[first:last] if mention.end <= end]
+
+    def probability(self, mention: Mention) -> float | None:
+        """The belief in a mention's link. Before its representative, that one's counts too."""
+        links = [mention]
+        source = self.entities[mention.entity].representative
+        if source and source.start > mention.start:
+            links.append(source.mention)
+        beliefs = (self._probabilities.get(link.span) for link in links)
+        return min((belief for belief in beliefs if belief is not None), default=None)

@@ -1,0 +1,50 @@
+"""Says whom "I" and "you" stand for, where the speakers are known."""
+
+import re
+from collections.abc import Iterator
+
+from coref_components.text import grammar
+from coref_components.text.clustered import ClusteredText
+from coref_components.text.entities import NO_ENTITY, Mention
+from coref_components.text.lexicon import FIRST_PERSON
+from coref_components.text.passage import Passage
+
+_SPOKEN = re.compile(r"\b(?:[Ii]|[Mm](?:e|y|ine)|[Yy]ou(?:rs?)?)\b")
+_CHAT_ROLES = ("user", "assistant")
+
+
+def unclustered(passage: Passage, start: int, end: int, taken: set[int]) -> Iterator[Mention]:
+    """Each "I" and "you" in that range, other than those that start at a place in `taken`."""
+    for match in _SPOKEN.finditer(passage.text, start, end):
+        if match.start() not in taken and _is_pronoun(passage, match[0].lower(), match.start()):
+            yield Mention(*match.span(), NO_ENTITY, match[0].lower(), match.span())
+
+
+def speaker_meant(clustered: ClusteredText, mention: Mention) -> str | None:
+    """The speaker whom an "I" or a "you" stands for. None in a quotation, and in doubt."""
+    passage = clustered.passage
+    speaker, quotation = passage.voice(mention.start)
+    if quotation or speaker not in passage.speakers:
+        return None
+    if mention.pronoun in FIRST_PERSON:
+        return speaker
+    if addressee := passage.addressee(speaker):
+        return addressee
+    linked = None if mention.entity == NO_ENTITY else clustered.entities[mention.entity].speaker
+    return linked if linked != speaker else None
+
+
+def in_a_sentence(speaker: str) -> str:
+    """A speaker's name, or "the user" for that role in a chat."""
+    return f"the {speaker}" if speaker in _CHAT_ROLES else speaker
+
+
+def _is_pronoun(passage: Passage, word: str, start: int) -> bool:
+    """Tells these from the words in "World War I" and "a coal mine"."""
+    if tag := passage.tags.get(start):
+        return tag.startswith("PRP")
+    previous = passage.before(start)[0]
+    if word == "mine":
+        return previous.form in grammar.COPULAS | grammar.PREPOSITIONS - {"to"}
+    is_name = previous.text.istitle() and not grammar.starts_sentence(passage.text, previous.start)
+    return word != "i" or not is_name
