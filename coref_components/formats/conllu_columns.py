@@ -11,6 +11,7 @@ logger = logging.getLogger(__name__)
 
 TAG_PLACES = {"lemma": 2, "upos": 3, "xpos": 4, "feats": 5, "deprel": 7}
 HEAD_PLACE = 6
+EMPTY_NODE = "empty_node"  # the column that is True for an empty node that is read as a word
 NAMES = ("lemma", "upos", "xpos", "feats", "head", "deprel")
 
 
@@ -34,8 +35,20 @@ def read(sentences: Sequence[Sequence[Sequence[str]]], where: str) -> Columns:
     return {name: columns[name] for name in NAMES if name in columns}
 
 
-def write(document: Document) -> list[tuple[str, ...]]:
-    """Each word's six cells. A head in another sentence is blank."""
+def node_ids(document: Document) -> list[str]:
+    """Each word's number in its sentence: `3`, or `3.1` for an empty node after it."""
+    is_empty = (document.columns or {}).get(EMPTY_NODE, (False,) * len(document.words))
+    ids = []
+    for start, stop in document.sentence_bounds:
+        word = empty = 0
+        for index in range(start, stop):
+            word, empty = (word, empty + 1) if is_empty[index] else (word + 1, 0)
+            ids.append(f"{word}.{empty}" if empty else str(word))
+    return ids
+
+
+def write(document: Document, ids: Sequence[str]) -> list[tuple[str, ...]]:
+    """Each word's cells from LEMMA to DEPS, given the `ids`. A head elsewhere is blank."""
     written = {name: cells.written_column(document, name, "_") for name in TAG_PLACES}
     written["head"] = ["_"] * len(document.words)
     if heads := (document.columns or {}).get("head"):
@@ -44,5 +57,11 @@ def write(document: Document) -> list[tuple[str, ...]]:
                 if head == ROOT:
                     written["head"][index] = "0"
                 elif head is not None and start <= head < stop:
-                    written["head"][index] = str(head - start + 1)
-    return list(zip(*(written[name] for name in NAMES), strict=True))
+                    written["head"][index] = ids[head]
+    rows = []
+    for id, *tags, head, deprel in zip(ids, *(written[name] for name in NAMES), strict=True):
+        if id.isdecimal():
+            rows.append((*tags, head, deprel, "_"))
+        else:  # an empty node is only in the enhanced graph
+            rows.append((*tags, "_", "_", "_" if head == "_" else f"{head}:{deprel}"))
+    return rows

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from coref_components.common.errors import InputError, located
 from coref_components.document import ROOT, Attributes, Document, Span
 from coref_components.formats import cells, conllu_columns
 from coref_components.formats.brackets import brackets_by_word
+from coref_components.formats.conllu_columns import EMPTY_NODE
 from coref_components.formats.corefud_entities import EntityMention, EntityParser, Node, from_stanza
 
 logger = logging.getLogger(__name__)
@@ -26,6 +28,14 @@ _COLUMNS = 10
 _NODE_ID = re.compile(r"(\d{1,9})(?:([.-])(\d{1,9}))?")
 
 
+class EmptyNode(NamedTuple):
+    """An empty node's `id` and enhanced dependencies, such as 3.1 and 4:obj, and its whole row."""
+
+    id: str
+    deps: str
+    cells: list[str]
+
+
 @dataclass(frozen=True)
 class AnnotatedDocument:
     """A `Document`, with what its word spans cannot hold."""
@@ -34,7 +44,7 @@ class AnnotatedDocument:
     entities: list[list[EntityMention]]
     parents: list[int | None]  # each word's syntactic parent: -1 for a root, None if not given
     lines: dict[Node, int]  # where each word and empty node stands, in order
-    empty_nodes: dict[Node, tuple[str, str]]  # each one's ID and DEPS cells, such as 3.1 and 4:obj
+    empty_nodes: dict[Node, EmptyNode]
 
 
 def entities_of(document: Document | AnnotatedDocument) -> list[list[EntityMention]]:
@@ -59,7 +69,7 @@ class _Builder:
         self._is_stanza = False
         self._entities = EntityParser()
         self._lines: dict[Node, int] = {}
-        self._empty_cells: dict[Node, tuple[str, str]] = {}
+        self._empty_cells: dict[Node, EmptyNode] = {}
         self._sentence_start = 0
         self._empty_nodes = 0  # since the last word
 
@@ -91,7 +101,7 @@ class _Builder:
         node = Node(len(self.words) - 1, self._empty_nodes)
         self._lines[node] = number
         if node.empty:
-            self._empty_cells[node] = row[0], row[8]
+            self._empty_cells[node] = EmptyNode(row[0], row[8], row)
         brackets = misc.get("entity")
         if brackets is None and "coref_chains" in misc:
             brackets, self._is_stanza = from_stanza(misc["coref_chains"]), True
@@ -240,7 +250,8 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         brackets = brackets_by_word(document, "e", entities + 1, partial(_fields, document))
         entities += len(document.clusters or ())
         speakers = document.speakers or ("",) * len(document.words)
-        tags = conllu_columns.write(document)
+        ids = conllu_columns.node_ids(document)
+        tags = conllu_columns.write(document, ids)
         yield f"# newdoc id = {document.id}"
         if document.clusters is not None:
             yield f"# global.Entity = {FIELDS}"
@@ -253,12 +264,13 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
             yield f"# sent_id = {sentences}"
             if speakers[start]:
                 yield f"# speaker = {speakers[start]}"
-            yield f"# text = {' '.join(document.words[start:stop])}"
+            surface = (document.words[i] for i in range(start, stop) if ids[i].isdecimal())
+            yield f"# text = {' '.join(surface)}"
             for index in range(start, stop):
                 misc = [f"Entity={''.join(brackets[index])}"] if index in brackets else []
                 if speakers[index] != speakers[start]:
                     misc.append(f"Speaker={quote(speakers[index])}")
-                row = [str(index - start + 1), document.words[index], *tags[index], "_"]
+                row = [ids[index], document.words[index], *tags[index]]
                 yield "\t".join([*row, "|".join(misc) or "_"])
             yield ""
     if len(annotated) > 1:
@@ -274,7 +286,7 @@ def _fields(document: Document, span: Span) -> str:
 
 
 def _left_out(document: Document) -> set[str]:
-    left_out = cells.labels_beyond(document, conllu_columns.NAMES, _ATTRIBUTES)
+    left_out = cells.labels_beyond(document, (*conllu_columns.NAMES, EMPTY_NODE), _ATTRIBUTES)
     mentions = {span for cluster in document.clusters or () for span in cluster}
     if any((document.attributes or {}).get(name, {}).keys() - mentions for name in _ATTRIBUTES):
         left_out.add("the attributes of spans that are no mentions")

@@ -13,6 +13,7 @@ from coref_components.document import Document
 from coref_components.formats import conll2012, corefud, jsonlines
 from coref_components.formats.annotation_tools import brat, label_studio, prodigy
 from coref_components.formats.detection import BRAT_FILE, detect_format, is_export
+from coref_components.formats.empty_nodes import read as read_with_empty_nodes
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,9 @@ _WRITERS = {".conll": conll2012, ".conllu": corefud, ".jsonl": jsonlines, ".json
 _TOKENIZING_READERS = (jsonlines, brat, label_studio, prodigy)
 
 
-def read_documents(source: str | PathLike, language: str = "en") -> Iterator[Document]:
+def read_documents(
+    source: str | PathLike, language: str = "en", *, empty_nodes: bool = False
+) -> Iterator[Document]:
     """Yields a corpus's documents, in the order of its files' names.
 
     Each file may be CoNLL-2012, CoNLL-U, jsonlines, or an export of brat, WebAnno, Label Studio
@@ -36,9 +39,10 @@ def read_documents(source: str | PathLike, language: str = "en") -> Iterator[Doc
     Args:
         source: A file, a folder or a glob.
         language: spaCy's code for the tokenizer, where a file has raw text in place of words.
+        empty_nodes: Reads CoNLL-U's empty nodes as words, and so keeps its zero mentions.
     """
     for path, lines, reader in open_corpus(source):
-        yield from read_with(reader, lines, path, language)
+        yield from read_with(reader, lines, path, language, empty_nodes)
 
 
 def write_documents(documents: Iterable[Document], path: str | PathLike) -> None:
@@ -65,9 +69,11 @@ def open_corpus(source: str | PathLike) -> Iterator[tuple[Path, Sequence[str], M
 
 
 def read_with(
-    reader: ModuleType, lines: Sequence[str], path: Path, language: str
+    reader: ModuleType, lines: Sequence[str], path: Path, language: str, empty_nodes: bool = False
 ) -> Iterator[Document]:
-    """The documents of one file from `open_corpus`, with raw text split as `language`."""
+    """The documents of one file from `open_corpus`, as `read_documents` reads them."""
+    if empty_nodes and reader is corefud:
+        return read_with_empty_nodes(lines, path)
     if reader in _TOKENIZING_READERS:
         return reader.read(lines, path, language)
     return reader.read(lines, path)

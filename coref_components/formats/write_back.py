@@ -3,19 +3,61 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
+from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
-from coref_components.common.files import LINE_END, split_lines
+from coref_components.common.errors import InputError
+from coref_components.common.files import LINE_END, read_text, split_lines, write_text
 from coref_components.document import Document, Span
-from coref_components.formats import conll2012, corefud
+from coref_components.formats import conll2012, corefud, corpus
 from coref_components.formats.brackets import brackets_by_word, without_crossing
 from coref_components.formats.corefud_entities import EntityMention, Node
+from coref_components.formats.empty_nodes import with_empty_nodes
 
 _LAST_CELL = re.compile(r"[^ \t]*(?=[ \t]*$)")
 # Bridging and split antecedents name the old entities.
 _OLD_ANNOTATION = re.compile(r"(entity|bridge|splitante|split|coref_chains)=", re.IGNORECASE)
 _NEW_DOCUMENT = re.compile(r"\s*#\s*newdoc", re.IGNORECASE)
+
+
+def write_predictions(
+    documents: Iterable[Document], source: str | PathLike, path: str | PathLike
+) -> None:
+    """Writes a copy of a CoNLL-U or CoNLL-2012 corpus in which only the coreference is new.
+
+    Args:
+        documents: The source's documents, in its order, each with its new clusters.
+        source: The file, folder or glob that they were read from.
+        path: The one file to write. It must not be one of the source's.
+    """
+    predicted, target = list(documents), Path(path)
+    files, formats = [], set()
+    expected: list[list[Document]] = []  # each document, as it may have been read
+    for file, lines, reader in corpus.open_corpus(source):
+        formats.add(reader)
+        if reader not in (conll2012, corefud) or len(formats) > 1:
+            raise InputError(
+                f"{file}: the source must be all CoNLL-U or all CoNLL-2012; use write_documents"
+            )
+        if target.exists() and target.samefile(file):
+            raise InputError(f"{target}: the copy would replace its source")
+        files.append((file, read_text(file)))
+        if reader is corefud:
+            expected += (
+                [own.document, with_empty_nodes(own)] for own in corefud.parse(lines, file)
+            )
+        else:
+            expected += ([document] for document in conll2012.read(lines, file))
+    if len(predicted) != len(expected):
+        raise InputError(f"{source} has {len(expected)} document(s), not {len(predicted)}")
+    for document, readings in zip(predicted, expected, strict=True):
+        if document.clusters is None or document.words not in (own.words for own in readings):
+            raise InputError(
+                f"document {document.id} needs clusters, and the words of {readings[0].id}, "
+                f"which has its place in {source}"
+            )
+    write_text(target, rewrite(formats.pop(), files, predicted))
 
 
 def rewrite(
@@ -60,8 +102,12 @@ def _into_corefud(
     annotation: dict[int, str] = {}
     for old, document in zip(corefud.parse(lines, path), predicted, strict=False):
         numbers = list(islice(entity_numbers, len(document.clusters or ())))
-        brackets = brackets_by_word(document, "e", min(numbers, default=0), _Heads(old).field)
-        annotation |= {old.lines[Node(word)]: "".join(marks) for word, marks in brackets.items()}
+        # The document has more words than the file if it was read with the empty nodes.
+        has_all = len(document.words) > len(old.document.words)
+        nodes = [node for node in old.lines if has_all or not node.empty]
+        heads = _Heads(old, nodes)
+        brackets = brackets_by_word(document, "e", min(numbers, default=0), heads.field)
+        annotation |= {old.lines[nodes[word]]: "".join(marks) for word, marks in brackets.items()}
 
     declaration = f"# global.Entity = {corefud.FIELDS}" + (ends[0] or "\n")
     written, declared = [], False
@@ -83,17 +129,17 @@ def _into_corefud(
 
 
 class _Heads:
-    def __init__(self, annotated: corefud.AnnotatedDocument) -> None:
-        self._parents = annotated.parents
+    def __init__(self, annotated: corefud.AnnotatedDocument, nodes: Sequence[Node]) -> None:
+        self._parents, self._nodes = annotated.parents, nodes
         self._place = {node: place for place, node in enumerate(annotated.lines)}
 
     def field(self, span: Span) -> str:
         """`--2` for the second node. Empty nodes between the words count."""
-        start, end = span
-        mention = EntityMention((tuple(map(Node, range(start, end + 1))),), None)
+        nodes = tuple(self._nodes[span[0] : span[1] + 1])
+        mention = EntityMention((nodes,), None)
         if not mention.has_head(self._parents):
             return ""
-        return f"--{self._place[mention.head_in(self._parents)] - self._place[Node(start)] + 1}"
+        return f"--{self._place[mention.head_in(self._parents)] - self._place[nodes[0]] + 1}"
 
 
 def _with_entity(line: str, brackets: str | None) -> str:

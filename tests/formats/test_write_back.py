@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from coref_components import read_documents
+from coref_components import InputError, read_documents, write_predictions
 from coref_components.formats import conll2012, corefud, write_back
 from coref_components.formats.brackets import without_crossing
 from tests.support import DATA, needs_shared
@@ -70,6 +70,28 @@ def test_several_files_follow_each_other_with_distinct_ids(tmp_path):
     files = [(tmp_path / "a.conllu", CONLLU.rstrip())] * 2
     text = "".join(write_back.rewrite(corefud, files, documents * 2))
     assert re.findall(r"\((e\d)", text) == ["e1", "e2"] and "_\n\n# newdoc" in text
+
+
+def test_predictions_go_into_a_copy_of_their_source(tmp_path):
+    (source := tmp_path / "a.conllu").write_text(CONLLU)
+    text, documents = rewritten(corefud, source, lambda _: [[(0, 3), (4, 4)]])
+    write_predictions(documents, source, tmp_path / "copy.conllu")
+    assert (tmp_path / "copy.conllu").read_text() == text != source.read_text() == CONLLU
+
+
+@pytest.mark.parametrize(
+    ("change", "name", "message"),
+    [
+        (lambda documents: documents, "a.conllu", "would replace its source"),
+        (lambda documents: documents * 2, "b.conllu", r"has 1 document\(s\), not 2"),
+        (lambda documents: [documents[0].excerpt(0, 3)], "b.conllu", "the words of tea"),
+    ],
+)
+def test_predictions_that_do_not_fit_write_nothing(change, name, message, tmp_path):
+    (source := tmp_path / "a.conllu").write_text(CONLLU)
+    with pytest.raises(InputError, match=message):
+        write_predictions(change(list(read_documents(source))), source, tmp_path / name)
+    assert [path.read_text() for path in tmp_path.iterdir()] == [CONLLU]
 
 
 def validator_errors(path):
