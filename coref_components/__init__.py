@@ -22,8 +22,10 @@ if TYPE_CHECKING:
     from coref_components.document import Document as Document
     from coref_components.formats import read_documents as read_documents
     from coref_components.formats import write_documents as write_documents
+    from coref_components.formats import write_predictions as write_predictions
     from coref_components.registry import *  # noqa: F403
     from coref_components.text.resolved import Replacement as Replacement
+    from coref_components.text.resolved import ResolvedText as ResolvedText
     from coref_components.text.rewrite import find_replacements as find_replacements
     from coref_components.text.rewrite import resolve_text as resolve_text
 
@@ -35,10 +37,10 @@ sys.meta_path.insert(0, MovedModules())
 _NAMES = {
     "document": ["Document"],
     "common.errors": ["InputError"],
-    "formats": ["read_documents", "write_documents"],
+    "formats": ["read_documents", "write_documents", "write_predictions"],
     "api.resolver": ["load", "Resolver"],
     "text.rewrite": ["resolve_text", "find_replacements"],
-    "text.resolved": ["Replacement"],
+    "text.resolved": ["Replacement", "ResolvedText"],
     "api.results": ["Result", "Mention"],
     "api.streaming": ["Stream", "Turn"],
     "registry": [

@@ -8,19 +8,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Optional
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc, Span, Token
+    from spacy.tokens import Doc, Span, SpanGroup, Token
 
     from coref_components.api.resolver import Resolver
+    from coref_components.api.results import Result
     from coref_components.document import Columns, Document
 
 _ARCHIVE = "model.tar.gz"
 _TAGS = {"lemma": "lemma_", "upos": "pos_", "xpos": "tag_", "feats": "morph", "deprel": "dep_"}
+_MODEL_TAGS = "coref_components.tags"
 _KEY = re.compile(r"coref_clusters_(\d+)")
 
 
 class CorefPipe:
     """Fills `doc.spans["coref_clusters_1"]` and so on, from the pipeline's own tokens.
 
+    Each group's `attrs` has its entity's "name" and "type".
     Tags and a parse from earlier components reach the model as the document's columns.
 
     Args:
@@ -59,13 +62,7 @@ class CorefPipe:
             documents = map(_document, batch, words)
             results = self._resolver.predict(documents, threshold=self._threshold, progress=False)
             for doc, tokens, result in zip(batch, words, results, strict=True):
-                for key in list(filter(_KEY.fullmatch, doc.spans)):
-                    del doc.spans[key]
-                for number, cluster in enumerate(result.document.clusters or (), 1):
-                    spans = [doc[tokens[a].i : tokens[b].i + 1] for a, b in cluster]
-                    for span in spans:
-                        span.label_ = str(number)
-                    doc.spans[f"coref_clusters_{number}"] = spans
+                _annotate(doc, tokens, result)
                 yield doc
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
@@ -84,16 +81,52 @@ class CorefPipe:
 
 def clusters_of(doc: "Doc") -> list[list["Span"]]:
     """The value of `doc._.coref_clusters`: each cluster's spans."""
-    keys = sorted((int(match[1]), key) for key in doc.spans if (match := _KEY.fullmatch(key)))
-    return [list(doc.spans[key]) for _, key in keys]
+    return list(map(list, _groups(doc)))
 
 
 def resolved_text_of(doc: "Doc") -> str:
     """The value of `doc._.resolved_text`: the text with its pronouns replaced."""
-    from coref_components.text.rewrite import resolve_text
+    from coref_components.text.clustered import ClusteredText
+    from coref_components.text.passage import Passage
+    from coref_components.text.resolved import apply_replacements
+    from coref_components.text.rewriter import Rewriter, Wishes
 
-    clusters = [[(span.start_char, span.end_char) for span in own] for own in clusters_of(doc)]
-    return resolve_text(doc.text, clusters, tags={t.idx: t.tag_ for t in doc if t.tag_})
+    groups = _groups(doc)
+    clusters = [[(span.start_char, span.end_char) for span in group] for group in groups]
+    types = {
+        span: group.attrs["type"]
+        for group, cluster in zip(groups, clusters, strict=True)
+        if group.attrs.get("type")
+        for span in cluster
+    }
+    tags = dict(doc.user_data.get(_MODEL_TAGS, ())) or {token.idx: token.tag_ for token in doc}
+    text = doc.text
+    rewriter = Rewriter(ClusteredText(Passage(text, tags), clusters, types), Wishes())
+    return apply_replacements(text, rewriter.replacements(0, len(text)))
+
+
+def _groups(doc: "Doc") -> list["SpanGroup"]:
+    keys = sorted((int(match[1]), key) for key in doc.spans if (match := _KEY.fullmatch(key)))
+    return [doc.spans[key] for _, key in keys]
+
+
+def _annotate(doc: "Doc", tokens: list["Token"], result: "Result") -> None:
+    from spacy.tokens import Span, SpanGroup
+
+    for key in list(filter(_KEY.fullmatch, doc.spans)):
+        del doc.spans[key]
+    clusters = result.document.clusters or ()
+    entities = zip(clusters, result.entity_names, result.entity_types, strict=True)
+    for number, (cluster, name, entity_type) in enumerate(entities, 1):
+        key = f"coref_clusters_{number}"
+        spans = [Span(doc, tokens[a].i, tokens[b].i + 1, str(number)) for a, b in cluster]
+        attributes = {"name": name, "type": entity_type}
+        doc.spans[key] = SpanGroup(doc, name=key, attrs=attributes, spans=spans)
+    # Not in `token.tag_`, which a later tagger would take for settled.
+    doc.user_data.pop(_MODEL_TAGS, None)
+    if tags := result.columns.get("xpos"):
+        tagged = zip(tokens, tags, strict=True)
+        doc.user_data[_MODEL_TAGS] = [(token.idx, tag) for token, tag in tagged if tag]
 
 
 def _document(doc: "Doc", tokens: list["Token"]) -> "Document":

@@ -1,7 +1,7 @@
 """What the Python interface returns."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -9,10 +9,12 @@ from coref_components.common.errors import InputError
 from coref_components.document import Columns, Document, Span, as_lists
 from coref_components.formats.jsonlines_labels import label_keys
 from coref_components.prediction import Prediction
+from coref_components.text.clustered import CharClusters, ClusteredText
 from coref_components.text.detokenize import with_text
-from coref_components.text.rewrite import Replacement, apply_replacements, find_replacements
-
-_CharClusters = Iterable[Iterable[Sequence[int]]]
+from coref_components.text.naming import public_names
+from coref_components.text.passage import Passage
+from coref_components.text.resolved import Replacement, ResolvedText, apply_replacements
+from coref_components.text.rewriter import Rewriter, Wishes
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,15 +71,53 @@ class Result:
         return [[(mention.start, mention.end) for mention in cluster] for cluster in self.clusters]
 
     @cached_property
+    def entity_names(self) -> list[str]:
+        """A short name for each cluster, fit for a node of a graph."""
+        return public_names(self._clustered)
+
+    @property
+    def entity_types(self) -> list[str | None]:
+        """Each cluster's type, such as "person". None with a model that predicts no types."""
+        return [entity.type for entity in self._clustered.entities]
+
+    @cached_property
     def replacements(self) -> list[Replacement]:
         """What `resolved_text` changes."""
-        spans = [[(a, b) for a, b in cluster if a < b] for cluster in self.char_clusters]
-        return find_replacements(self.text, spans)
+        return self.resolve().replacements
 
     @property
     def resolved_text(self) -> str:
         """`text` with pronouns replaced by what they stand for."""
         return apply_replacements(self.text, self.replacements)
+
+    def resolve(
+        self,
+        start: int = 0,
+        end: int | None = None,
+        *,
+        once: bool = False,
+        pronouns_only: bool = True,
+        min_probability: float = 0.0,
+        protect: Sequence[Sequence[int]] = (),
+        names: Mapping[int, str] | None = None,
+        speakers: bool = False,
+    ) -> ResolvedText:
+        """Any range of `text`, resolved with what the whole text says of its entities.
+
+        Args:
+            start: The range's first character.
+            end: The character after its last. None is the end of the text.
+            once: Replaces an entity's mentions only until the range has named it.
+            pronouns_only: False also replaces noun phrases that only point back.
+            min_probability: A mention whose link is less probable stays.
+            protect: Half-open character spans of `text` in which nothing changes.
+            names: By a cluster's index, what to call it in place of the text's own phrase.
+            speakers: Also replaces "I" and "you", by the names of a dialogue's speakers.
+        """
+        end = len(self.text) if end is None else end
+        wishes = Wishes(pronouns_only, once, protect, min_probability, names or {}, speakers)
+        found = Rewriter(self._clustered, wishes).replacements(start, end)
+        return ResolvedText(apply_replacements(self.text, found, start, end), start, end, found)
 
     def to_json(self) -> dict[str, Any]:
         """For `json.dumps`. As a jsonlines record, the readers and `coref-score` take it back."""
@@ -86,13 +126,16 @@ class Result:
             "text": self.text,
             "resolved_text": self.resolved_text,
             "entities": [[mention.to_json() for mention in cluster] for cluster in self.clusters],
+            "entity_names": self.entity_names,
+            "entity_types": self.entity_types,
+            "replacements": list(map(asdict, self.replacements)),
             "char_clusters": as_lists(self.char_clusters),
             "sentences": self.document.sentences,
             "clusters": as_lists(self.document.clusters or ()),
             **label_keys(self.document),
         }
 
-    def to_html(self, gold: Document | _CharClusters | None = None) -> str:
+    def to_html(self, gold: Document | CharClusters | None = None) -> str:
         """A page that needs no other file. `gold` is a `Document`, or clusters in characters."""
         from coref_components.reports import viewer
 
@@ -106,7 +149,18 @@ class Result:
     def __repr__(self) -> str:
         return f"Result({[[mention.text for mention in cluster] for cluster in self.clusters]})"
 
-    def _gold_spans(self, gold: Document | _CharClusters | None) -> _CharClusters | None:
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds nothing that can be worked out again."""
+        return {own.name: getattr(self, own.name) for own in fields(self)}
+
+    @cached_property
+    def _clustered(self) -> ClusteredText:
+        beliefs = {(m.start, m.end): m.probability for cluster in self.clusters for m in cluster}
+        if self.document.text != self.text:
+            return ClusteredText(Passage(self.text), self.char_clusters, None, beliefs)
+        return ClusteredText.of(self.document, self.char_clusters, beliefs)
+
+    def _gold_spans(self, gold: Document | CharClusters | None) -> CharClusters | None:
         if not isinstance(gold, Document):
             return gold
         if gold.words != self.document.words or gold.clusters is None:

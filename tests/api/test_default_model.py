@@ -1,3 +1,4 @@
+import ast
 import json
 import re
 import socket
@@ -58,13 +59,16 @@ def test_allennlp_takes_the_word_and_then_needs_no_network(model, allennlp, monk
 
 
 @pytest.mark.hub
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/resolved_text.md", "docs/retrieval.md"]
+)
 def test_the_examples_print_what_they_show(page, model, monkeypatch):
     monkeypatch.setattr(coref_components, "load", lambda: model, raising=False)
     names, checked = {}, 0
     for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
-        for line in block.splitlines() if "register" not in block else ():
-            code, _, shown = map(str.strip, line.partition("  # "))
+        for statement in ast.parse(block).body if "register" not in block else ():
+            code = ast.get_source_segment(block, statement)
+            shown = block.splitlines()[statement.end_lineno - 1].partition("  # ")[2]
             if shown[:1] in ("[", "'", '"') and "…" not in shown:
                 assert repr(eval(code, names)) == shown
                 checked += 1

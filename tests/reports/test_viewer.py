@@ -49,7 +49,7 @@ def test_text_stays_text_and_mentions_light_up(page, tmp_path):
     assert page.text_content(".text") == TEXT and page.title() == "<i>"
     assert page.locator("img, .text b").count() == 0
     assert page.locator(".mention .mention").all_text_contents() == ["her"]
-    assert page.locator("nav .name").all_text_contents() == ["Orla", "her goat"]
+    assert page.locator("nav .name").all_text_contents() == ["Orla", "Orla's goat"]
 
     lit = page.locator(".mention.lit")
     page.hover(".mention .mention")
