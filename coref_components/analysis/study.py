@@ -1,54 +1,43 @@
 """Trains several systems over several seeds, and summarises their analyses."""
 
-import copy
-import hashlib
-import json
-import logging
 import re
-import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import torch
-from allennlp.commands.train import train_model
-from allennlp.common import Params
 
-from coref_components.analysis.model_analysis import analyze
-from coref_components.analysis.significance import compare_counts, mean_and_deviation
+from coref_components.analysis.study_scoring import RunScorer
+from coref_components.analysis.study_summary import Run, summarize_runs
+from coref_components.analysis.study_training import on_device, train_run, training_seconds
 from coref_components.archives.configs import read_config
-from coref_components.archives.opening import load_predictor
 from coref_components.common.devices import device_number
 from coref_components.common.errors import InputError, located
-from coref_components.common.files import write_lines
-from coref_components.common.training_logs import own_logging
-from coref_components.formats import read_documents
-from coref_components.metrics.corpus_scores import clusters_of
-from coref_components.modules.routers.lingmess import LingMessRouter
 
-logger = logging.getLogger(__name__)
-
+_KEYS = {"title", "systems", "seeds", "baseline", "test_data", "other_test_sets"}
 _SEED_KEYS = ("random_seed", "numpy_seed", "pytorch_seed")
-# Written after the archive, which a kill can leave half-written.
-_TRAINED = "trained"
 
 
 @dataclass(frozen=True)
 class Study:
+    """Which systems to train, with which seeds, and what to score them on."""
+
     title: str
     systems: dict[str, dict[str, Any]]  # a training config by name, in the order of the tables
     seeds: list[int]
     baseline: str
     test_data: str
     own_seeds: dict[str, list[int]]  # of the systems that do not take the study's
+    other_test_sets: dict[str, str] = field(default_factory=dict)  # a path by name
 
     @classmethod
     def from_file(cls, path: str, overrides: str = "") -> "Study":
+        """Reads and checks the Jsonnet file at `path`, with JSON `overrides`."""
         spec = read_config(path, overrides).as_dict(quiet=True)
         with located(path):
-            if unknown := set(spec) - {"title", "systems", "seeds", "baseline", "test_data"}:
+            if unknown := set(spec) - _KEYS:
                 raise InputError(f"a study has no key {min(unknown)!r}")
             systems = _systems(spec.get("systems"))
             seeds = _seeds(spec.get("seeds", [1]))
@@ -61,10 +50,12 @@ class Study:
             test_data = spec.get("test_data") or systems[baseline].get("validation_data_path")
             if not test_data:
                 raise InputError("there is no data to score on; set COREF_TEST or COREF_DEV")
+            others = _other_sets(spec.get("other_test_sets") or {})
         title = spec.get("title", Path(path).stem)
-        return cls(title, systems, seeds, baseline, test_data, own_seeds)
+        return cls(title, systems, seeds, baseline, test_data, own_seeds, others)
 
     def seeds_of(self, name: str) -> list[int]:
+        """The seeds of the system `name`."""
         return self.own_seeds.get(name, self.seeds)
 
     def runs(self) -> list[tuple[str, int]]:
@@ -73,13 +64,19 @@ class Study:
         return [run for turn in zip_longest(*each) for run in turn if run]
 
 
-def _seeds(seeds: Any) -> list[int]:
+def _other_sets(paths: object) -> dict[str, str]:
+    if not (isinstance(paths, dict) and all(isinstance(path, str) for path in paths.values())):
+        raise InputError("other_test_sets must give a path for each name, as in {gap: 'gap/'}")
+    return paths
+
+
+def _seeds(seeds: object) -> list[int]:
     if not (isinstance(seeds, list) and seeds and all(type(seed) is int for seed in seeds)):
         raise InputError("seeds must be a list of whole numbers")
     return list(dict.fromkeys(seeds))
 
 
-def _systems(entries: Any) -> dict[str, dict[str, Any]]:
+def _systems(entries: object) -> dict[str, dict[str, Any]]:
     systems = {}
     for entry in entries if isinstance(entries, list) else ():
         if not (isinstance(entry, dict) and isinstance(entry.get("config"), dict)):
@@ -101,81 +98,31 @@ def run_folder(folder: Path, name: str, seed: int) -> Path:
 def run_study(
     study: Study, folder: Path, device: torch.device | None, packages: Sequence[str]
 ) -> dict[str, Any]:
-    documents = list(read_documents(study.test_data))
-    clusters_of(documents, "test data")
-    fingerprint = hashlib.sha256(ascii(documents).encode()).hexdigest()
-    analyses: dict[str, list[dict[str, Any]]] = {name: [] for name in study.systems}
+    """Trains and scores the runs that `folder` lacks, and returns every system's summary.
+
+    Args:
+        study: What to run.
+        folder: Where the runs are kept.
+        device: Where they train and predict. With None, they train where their configs say, and
+            predict on the CPU.
+        packages: The plugins that distributed workers must import.
+    """
+    score = RunScorer(study.test_data, study.other_test_sets, device or torch.device("cpu"))
+    runs: dict[str, list[Run]] = {name: [] for name in study.systems}
     for name, seed in study.runs():
         run = run_folder(folder, name, seed)
         config = study.systems[name] | dict.fromkeys(_SEED_KEYS, seed)
         if device is not None and not config.get("distributed"):
-            config = _on_device(config, device_number(device, "training"))
-        _train(config, run, packages)
-        cache = run / "analysis.json"
-        saved = json.loads(cache.read_text()) if cache.exists() else {}
-        if saved.get("data") != fingerprint:
-            predictor = load_predictor(str(run / "model.tar.gz"), device or -1)
-            result, counts = analyze(predictor, documents, LingMessRouter())
-            saved = result | {"counts": counts.tolist(), "data": fingerprint}
-            write_lines(cache, [json.dumps(saved)])
-        analyses[name].append(saved)
+            config = on_device(config, device_number(device, "training"))
+        train_run(config, run, packages)
+        runs[name].append(score(run) | {"seed": seed, "training_seconds": training_seconds(run)})
     return {
         "title": study.title,
         "seeds": study.seeds,
         "baseline": study.baseline,
         "test_data": study.test_data,
         "systems": {
-            name: _summary(runs, None if name == study.baseline else analyses[study.baseline])
-            | {"seeds": study.seeds_of(name)}
-            for name, runs in analyses.items()
+            name: summarize_runs(own, None if name == study.baseline else runs[study.baseline])
+            for name, own in runs.items()
         },
-    }
-
-
-def _train(config: dict[str, Any], run: Path, packages: Sequence[str]) -> None:
-    stored = run / "config.json"
-    started = any(run.glob("training_state_*.th"))
-    finished = (run / _TRAINED).exists()
-    if run.exists() and any(run.iterdir()) and not stored.exists():
-        raise InputError(f"{run} holds something other than a run; use another folder")
-    has_weights = any(run.glob("*.th")) or (run / "model.tar.gz").exists()
-    if (has_weights or finished) and _anywhere(json.loads(stored.read_text())) != _anywhere(config):
-        raise InputError(f"{run} was trained with another config; remove it, or use another folder")
-    if finished:
-        logger.info("%s is finished", run)
-        return
-    logger.info("%s: %s", run, "going on from the last checkpoint" if started else "training")
-    if started:  # AllenNLP compares the two configs, and would refuse another device
-        write_lines(stored, [json.dumps(config, indent=4)])
-    params = Params(copy.deepcopy(config))
-    packages = ["coref_components", *packages]  # for distributed workers
-    with own_logging():
-        train_model(params, str(run), started, force=not started, include_package=packages)
-    (run / _TRAINED).touch()
-
-
-def _anywhere(config: dict[str, Any]) -> dict[str, Any]:
-    """The config without its device, which may change between two sittings of a study."""
-    return _on_device(config, None)
-
-
-def _on_device(config: dict[str, Any], cuda_device: int | None) -> dict[str, Any]:
-    return config | {"trainer": config.get("trainer", {}) | {"cuda_device": cuda_device}}
-
-
-def _mean(values: Sequence[Any]) -> Any:
-    if isinstance(values[0], dict):
-        return {key: _mean([value[key] for value in values]) for key in values[0]}
-    return None if values[0] is None else statistics.fmean(values)
-
-
-def _summary(runs: list[dict[str, Any]], baseline: list[dict[str, Any]] | None) -> dict[str, Any]:
-    def counts(side: list[dict[str, Any]]) -> torch.Tensor:
-        return torch.tensor([run["counts"] for run in side], dtype=torch.float64)
-
-    averaged = ("overall", "link_changes", "pronouns", "categories", "pruning")
-    return {key: _mean([run[key] for run in runs]) for key in averaged} | {
-        "conll_f1": mean_and_deviation([run["overall"]["conll_f1"] for run in runs]),
-        "hoi_drop": runs[0]["hoi"] and mean_and_deviation([r["hoi"]["difference"] for r in runs]),
-        "against_baseline": baseline and compare_counts(counts(runs), counts(baseline)),
     }

@@ -40,7 +40,7 @@ def files(args: argparse.Namespace) -> Files:
     folder = _folder(args)
     return replace(
         inputs,
-        reads=[*inputs.reads, study.test_data],
+        reads=[*inputs.reads, study.test_data, *study.other_test_sets.values()],
         writes=[args.html, *(folder / f"report.{kind}" for kind in _REPORTS)],
         empties=[run_folder(folder, name, seed) for name, seed in study.runs()],
     )

@@ -1,5 +1,6 @@
 """Lays out a study as the papers' tables."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,79 +13,143 @@ from coref_components.reports.scores import (
     spread,
 )
 
+Systems = dict[str, dict[str, Any]]  # each system's summary, by its name
+
+_METRICS = ("muc", "b_cubed", "ceaf_e", "lea")
+_HEADER = ("system", *(METRIC_NAMES[key] for key in _METRICS), "CoNLL F1")
+_MEASURES = {"conll_f1": "CoNLL F1", "f1": "F1", "accuracy": "accuracy"}
+
+
+def study_report(title: str, result: dict[str, Any]) -> Report:
+    """The tables for the `result` of `run_study`, less those that would be empty."""
+    systems = result["systems"]
+    sections = [
+        _scores(systems, len(result["seeds"]), result["test_data"]),
+        *_over_seeds(systems),
+        *_against_baseline(systems, result["baseline"]),
+        *_other_test_sets(systems),
+        *_higher_order(systems),
+        _pronouns(systems),
+        *_categories(systems),
+        _times(systems),
+    ]
+    return Report(title, sections)
+
 
 def _ratios(scores: dict[str, float]) -> str:
     return " / ".join(f"{100 * scores[name]:.1f}" for name in RATIOS)
 
 
-def _sections(result: dict[str, Any]) -> Iterator[Section]:
-    systems = result["systems"]
-    keys = ("muc", "b_cubed", "ceaf_e", "lea")
+def _scores(systems: Systems, seeds: int, test_data: str) -> Section:
     rows = [
-        [name, *(_ratios(system["overall"][key]) for key in keys), spread(system["conll_f1"])]
+        [name, *(_ratios(system["overall"][key]) for key in _METRICS), spread(system["conll_f1"])]
         for name, system in systems.items()
     ]
-    seeds = len(result["seeds"])
     others = "".join(
         f" {name} has {len(system['seeds'])}."
         for name, system in systems.items()
         if len(system["seeds"]) != seeds
     )
-    yield Section(
-        "Scores",
-        Table(["system", *(METRIC_NAMES[key] for key in keys), "CoNLL F1"], rows),
-        f"Mean precision / recall / F1 of {seeds} seed(s) on {result['test_data']}.{others}",
-    )
+    note = f"Mean precision / recall / F1 of {seeds} seed(s) on {test_data}.{others}"
+    return Section("Scores", Table(_HEADER, rows), note)
 
-    if tests := {
-        name: s["against_baseline"] for name, s in systems.items() if s["against_baseline"]
-    }:
-        rows = [[name, *difference_cells(test)] for name, test in tests.items()]
-        points = [difference_point(name, test) for name, test in tests.items()]
-        yield Section(
-            f"Against {result['baseline']}",
-            Table(["system", "CoNLL F1", "95% interval", "p"], rows),
-            "The interval resamples documents and seeds. p is not corrected for multiple tests.",
-            Plot("difference in CoNLL F1, with its 95% interval", points),
-        )
 
-    if with_hoi := {name: system for name, system in systems.items() if system["hoi_drop"]}:
-        rows = [
-            [
-                name,
-                spread(system["hoi_drop"]),
-                *(f"{n:.1f}" for n in system["link_changes"].values()),
-            ]
-            for name, system in with_hoi.items()
-        ]
-        points = [
-            Point(f"{name} {change}", system["link_changes"][change])
-            for name, system in with_hoi.items()
-            for change in ("W2C", "C2W")
-        ]
-        yield Section(
-            "Higher-order inference on against off",
-            Table(["system", "drop", "W2C", "C2W", "C2C", "W2W"], rows),
-            plot=Plot("gold mentions", points),
-        )
-
-    first = next(iter(systems.values()))
-    rows = [[name, *(f"{n:.1f}" for n in s["pronouns"].values())] for name, s in systems.items()]
-    yield Section("Pronouns", Table(["system", *first["pronouns"]], rows))
-
-    rows = [[name, *map(_ratios, s["categories"].values())] for name, s in systems.items()]
-    points = [
-        Point(f"{category}: {name}", float(percent(system["categories"][category]["f1"])))
-        for category in first["categories"]
+def _over_seeds(systems: Systems) -> Iterator[Section]:
+    if all(len(system["seeds"]) == 1 for system in systems.values()):
+        return
+    rows = [
+        [name, *(spread(system["f1"][key]) for key in _METRICS), spread(system["conll_f1"])]
         for name, system in systems.items()
     ]
+    yield Section("F1 over the seeds", Table(_HEADER, rows), "Mean ± sample deviation.")
+    rows = []
+    for name, system in systems.items():
+        best, mean = system["best"]["overall"], spread(system["conll_f1"])
+        ratios = (_ratios(best[key]) for key in _METRICS)
+        rows.append([name, *ratios, percent(best["conll_f1"]), str(system["best"]["seed"]), mean])
     yield Section(
-        "Pairs by category",
-        Table(["system", *first["categories"]], rows),
-        "Pairwise precision / recall / F1.",
-        Plot("pairwise F1", points),
+        "Best of the seeds",
+        Table([*_HEADER, "seed", "mean"], rows),
+        "Precision / recall / F1. The best is chosen on this data, so it flatters each system.",
     )
 
 
-def study_report(title: str, result: dict[str, Any]) -> Report:
-    return Report(title, list(_sections(result)))
+def _against_baseline(systems: Systems, baseline: str) -> Iterator[Section]:
+    tests = {name: s["against_baseline"] for name, s in systems.items() if s["against_baseline"]}
+    if not tests:
+        return
+    rows = [[name, *difference_cells(test)] for name, test in tests.items()]
+    points = [difference_point(name, test) for name, test in tests.items()]
+    yield Section(
+        f"Against {baseline}",
+        Table(["system", "CoNLL F1", "95% interval", "p"], rows),
+        "The interval resamples documents and seeds. p is not corrected for multiple tests.",
+        Plot("difference in CoNLL F1, with its 95% interval", points),
+    )
+
+
+def _other_test_sets(systems: Systems) -> Iterator[Section]:
+    if sets := next(iter(systems.values()))["other_test_sets"]:
+        header = [f"{name} ({_MEASURES[own['measure']]})" for name, own in sets.items()]
+        rows = [[name, *map(spread, s["other_test_sets"].values())] for name, s in systems.items()]
+        yield Section("Other test sets", Table(["system", *header], rows))
+
+
+def _higher_order(systems: Systems) -> Iterator[Section]:
+    with_hoi = {name: system for name, system in systems.items() if system["hoi_drop"]}
+    if not with_hoi:
+        return
+    rows = []
+    for name, system in with_hoi.items():
+        counts, shares = system["link_changes"], system["link_change_shares"]
+        changes = (f"{counts[key]:.1f} ({100 * shares[key]:.1f}%)" for key in counts)
+        rows.append([name, spread(system["hoi_drop"]), *changes])
+    points = [
+        Point(f"{name} {change}", system["link_changes"][change])
+        for name, system in with_hoi.items()
+        for change in ("W2C", "C2W")
+    ]
+    yield Section(
+        "Higher-order inference on against off",
+        Table(["system", "drop", "W2C", "C2W", "C2C", "W2W"], rows),
+        plot=Plot("gold mentions", points),
+    )
+
+
+def _pronouns(systems: Systems) -> Section:
+    rows = [[name, *(f"{n:.1f}" for n in s["pronouns"].values())] for name, s in systems.items()]
+    return Section("Pronouns", Table(["system", *next(iter(systems.values()))["pronouns"]], rows))
+
+
+def _categories(systems: Systems) -> Iterator[Section]:
+    """A table for each set of categories that the systems' routers have."""
+    by_scheme: dict[tuple[str, ...], Systems] = defaultdict(dict)
+    for name, system in systems.items():
+        by_scheme[tuple(system["categories"])][name] = system["categories"]
+    for categories, own in by_scheme.items():
+        rows = [[name, *map(_ratios, scores.values())] for name, scores in own.items()]
+        points = [
+            Point(f"{category}: {name}", float(percent(scores[category]["f1"])))
+            for category in categories
+            for name, scores in own.items()
+        ]
+        yield Section(
+            "Pairs by category" if len(by_scheme) == 1 else f"Pairs by category: {', '.join(own)}",
+            Table(["system", *categories], rows),
+            "Pairwise precision / recall / F1, by the system's own router, or else LingMess's.",
+            Plot("pairwise F1", points),
+        )
+
+
+def _times(systems: Systems) -> Section:
+    rows = []
+    for name, system in systems.items():
+        seconds = system["training_seconds"]
+        minutes = "unknown" if seconds is None else f"{seconds / 60:.1f}"
+        rows.append([name, minutes, f"{system['inference_seconds']:.1f}"])
+    return Section(
+        "Time",
+        Table(["system", "training (minutes)", "inference (seconds)"], rows),
+        "Mean wall-clock time. Training includes validation; inference is one pass over the test "
+        "data. Compare only runs from one idle machine.",
+    )

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from coref_components.analysis import study as study_module
+from coref_components.analysis import study_training
 from coref_components.analysis.study import Study
 from coref_components.archives.configs import read_config
 from coref_components.common.errors import InputError
@@ -116,18 +116,18 @@ def test_a_study_goes_on_after_an_interruption(allennlp, encoder, tmp_path, monk
         monkeypatch.setenv(f"COREF_{name}", str(value))
     short = "{trainer+: {num_epochs: 2, optimizer+: {lr: 0.005}, callbacks+: ['interrupt']}}"
     systems = ", ".join(
-        f"{{name: '{name}', config: (import '{CONFIGS / name}.jsonnet') + {short}}}"
-        for name in ("c2f", "aa")
+        f"{{name: '{name}', config: (import '{CONFIGS / name}.jsonnet') + {short} + {more}}}"
+        for name, more in {"c2f": "{}", "aa": "{model+: {router: 'random'}}"}.items()
     )
     (tmp_path / "small.jsonnet").write_text(f"{{seeds: [1, 2], systems: [{systems}]}}")
-    calls, train_model = [], study_module.train_model
+    calls, train_model = [], study_training.train_model
 
     def record(params, folder, recover, **options):
         calls.append((folder, recover))
         monkeypatch.setattr(Interrupt, "at_epoch", 1 if len(calls) == 2 else None)
         return train_model(params, folder, recover, **options)
 
-    monkeypatch.setattr(study_module, "train_model", record)
+    monkeypatch.setattr(study_training, "train_model", record)
     with pytest.raises(RuntimeError, match="interrupted"):
         allennlp("coref-study", "small.jsonnet")
     result = json.loads(allennlp("coref-study", "small.jsonnet", "--json"))
@@ -145,6 +145,29 @@ def test_a_study_goes_on_after_an_interruption(allennlp, encoder, tmp_path, monk
         aa["conll_f1"]["mean"] - c2f["conll_f1"]["mean"]
     )
     assert len(list((tmp_path / "runs" / "small").glob("report.*"))) == 4
+
+    assert aa["best"]["overall"]["conll_f1"] == max(aa["conll_f1"]["runs"])
+    assert "random_0" in aa["categories"] and "random_0" not in c2f["categories"]
+    # The interrupted run's clock started anew for its second epoch.
+    for seed, epoch, duration in [(1, 0, "0:01:00"), (1, 1, "0:00:30.5"), (2, 1, "1 day, 1:00:00")]:
+        path = tmp_path / f"runs/small/aa/seed-{seed}/metrics_epoch_{epoch}.json"
+        path.write_text(json.dumps({"training_duration": duration}))
+    # An analysis as the first release kept it, with no time.
+    path = tmp_path / "runs/small/aa/seed-1/analysis.json"
+    kept = {
+        key: value
+        for key, value in json.loads(path.read_text()).items()
+        if key != "inference_seconds"
+    }
+    path.write_text(json.dumps(kept))
+    others = json.dumps({"other_test_sets": {"Tiny": str(TINY), "GAP": str(PROBES)}})
+    again = json.loads(allennlp("coref-study", "small.jsonnet", "-o", others, "--json"))
+    again = again["systems"]["aa"]
+    assert again["training_seconds"] == (60 + 30.5 + 25 * 3600) / 2 and again["inference_seconds"]
+    assert again["other_test_sets"]["Tiny"]["runs"] == pytest.approx(aa["conll_f1"]["runs"])
+    gap = allennlp("coref-probe", path.with_name("model.tar.gz"), "gap", PROBES, "--json")
+    assert again["other_test_sets"]["GAP"]["runs"][0] == json.loads(gap)["f1"]
+    assert "| Tiny (CoNLL F1) | GAP (F1) |" in (tmp_path / "runs/small/report.md").read_text()
 
     fewer = systems.replace("name: 'aa'", "name: 'aa', seeds: [2]")
     (tmp_path / "small.jsonnet").write_text(f"{{seeds: [1, 2], systems: [{fewer}]}}")
