@@ -1,11 +1,13 @@
 """Resolve the coreference in text files, or in standard input.
 
-A file named like a corpus (.conll, .conllu, .jsonl) is read as one. In its own CoNLL format, it is
-written back with only the coreference changed; as HTML, its clusters stand beside the predicted.
+A file named like a corpus (.conll, .conllu, .jsonl, .json, .ndjson) is read as one. In its own
+CoNLL format, it is written back with only the coreference changed; as HTML, its clusters stand
+beside the predicted.
 """
 
 import argparse
 import json
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -18,11 +20,12 @@ from coref_components.commands.guard import Files
 from coref_components.common.files import read_stream, read_text, split_lines, write_text
 from coref_components.common.startup import without_collection
 from coref_components.document import Document
-from coref_components.formats import conll2012, corefud, corpus, write_back
+from coref_components.formats import conll2012, corefud, corpus, jsonlines, write_back
 from coref_components.formats.brackets import without_crossing
 from coref_components.text.tokenize import tokenize
 
 _COLUMN_FORMATS = {"conll": conll2012, "conllu": corefud}
+_JSON_FILE = re.compile(r".*\.(json|ndjson)(\.gz)?", re.IGNORECASE)
 
 
 class _Source(NamedTuple):
@@ -73,11 +76,13 @@ def _read(name: str, language: str) -> Iterator[_Source]:
     if name == "-":
         text = read_stream(sys.stdin.buffer, "standard input")
         yield _Source(path, text, None, [tokenize("stdin", text, language)])
-    elif path.is_dir() or corpus.is_corpus_file(path):
+    elif path.is_dir() or corpus.is_corpus_file(path) or _JSON_FILE.fullmatch(path.name):
         for file in corpus.find_files(path):
             text = read_text(file)
             lines = split_lines(text, str(file))
             reader = corpus.detect_format(lines, file)
+            if _JSON_FILE.fullmatch(file.name) and reader in _COLUMN_FORMATS.values():
+                reader = jsonlines  # which says that this is not JSON
             yield _Source(file, text, reader, list(corpus.read_with(reader, lines, file, language)))
     else:
         text = read_text(path)

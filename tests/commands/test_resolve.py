@@ -5,7 +5,7 @@ import pytest
 
 from coref_components import read_documents, resolve_text, write_documents
 from tests.api.test_python_interface import PLAIN, SPANS, TEXT
-from tests.support import TINY
+from tests.support import TINY, write_jsonl
 
 
 @pytest.fixture
@@ -30,6 +30,19 @@ def test_each_file_gives_one_record(resolve, text_file):
     assert [json.loads(line)["char_clusters"] for line in lines] == [
         json.loads(json.dumps(SPANS))
     ] * 2
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.ndjson", "A.JSON"])
+def test_json_is_never_taken_for_prose(name, resolve, tmp_path):
+    path = write_jsonl(tmp_path / name, [{"text": TEXT}] * 2)
+    assert resolve(path) == f"{resolve_text(TEXT, SPANS)}\n" * 2
+    for content, message in [
+        (TEXT, "not JSON"),
+        (json.dumps([{"text": TEXT}]), "one on each line"),
+    ]:
+        path.write_text(content)
+        with pytest.raises(SystemExit, match=f"{name}, .*{message}"):
+            resolve(path)
 
 
 @pytest.mark.parametrize("format", ["conll", "conllu"])
