@@ -27,6 +27,7 @@ PROBLEMS = {
 
 
 def check_corpus(documents: Iterable[Document], config: dict[str, Any]) -> dict[str, Any]:
+    """Counts, genres and problems with examples, under the training `config`."""
     segmenter = DatasetReader.from_params(Params(config["dataset_reader"])).segmenter
     width = config["model"].get("max_span_width", 30)
     findings = Findings(limit=5)

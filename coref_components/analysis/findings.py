@@ -18,12 +18,14 @@ class Findings:
         self._limit = limit
 
     def add(self, name: str, document: Document, roles: Sequence[tuple[str, Span | None]]) -> None:
+        """Counts one case of `name`. `roles` are the spans to show, each with what it is."""
         self.counts[name] += 1
         if self._limit is None or self.counts[name] <= self._limit:
             mentions = [_in_context(document, role, span) for role, span in roles]
             self.examples[name].append({"document": document.id, "mentions": mentions})
 
     def totals(self, names: Sequence[str]) -> dict[str, int]:
+        """The count of each of `names`, in that order, with 0 for one that never came up."""
         return {name: self.counts[name] for name in names}
 
 

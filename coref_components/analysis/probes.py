@@ -43,7 +43,8 @@ def score_probe(probe: ProbeSet, clusterings: Sequence[Sequence[Cluster]]) -> di
             value = sum(truth == found for truth, found in rows) / len(rows)
         else:
             names = [pair for truth, found in rows for pair in zip(truth, found, strict=True)]
-            value = 2 * sum(map(all, names)) / max(sum(map(sum, names)), 1)
+            right = sum(truth and found for truth, found in names)
+            value = 2 * right / max(sum(truth + found for truth, found in names), 1)
         return {"rows": len(rows), measure: value}
 
     groups = {name: scores(name) for name in sorted({g for q in probe.questions for g in q.groups})}

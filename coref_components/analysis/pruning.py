@@ -6,8 +6,11 @@ from typing import Any
 from coref_components.analysis.findings import Findings
 from coref_components.document import Document, Span, merge_overlapping
 
-_MENTION_STEPS = ("mentions_among_candidate_spans", "mentions_after_mention_pruning")
-_ANTECEDENT_STEPS = ("antecedents_after_mention_pruning", "antecedents_after_antecedent_pruning")
+_NO_CANDIDATE = "mentions_among_candidate_spans"
+_PRUNED = "mentions_after_mention_pruning"
+_AN_END_PRUNED = "antecedents_after_mention_pruning"
+_PAIR_PRUNED = "antecedents_after_antecedent_pruning"
+_STEPS = {"mentions": (_NO_CANDIDATE, _PRUNED), "antecedents": (_AN_END_PRUNED, _PAIR_PRUNED)}
 
 
 def count_pruning_losses(
@@ -23,9 +26,10 @@ def count_pruning_losses(
         for index, span in enumerate(cluster):
             kept = span in candidates
             if not kept:
-                findings.add(_MENTION_STEPS[span in legal], document, [("mention", span)])
+                step = _PRUNED if span in legal else _NO_CANDIDATE
+                findings.add(step, document, [("mention", span)])
             if index and kept_before.isdisjoint(candidates.get(span, ())):
-                step = _ANTECEDENT_STEPS[kept and bool(kept_before)]
+                step = _PAIR_PRUNED if kept and kept_before else _AN_END_PRUNED
                 findings.add(
                     step, document, [("mention", span), ("antecedent", cluster[index - 1])]
                 )
@@ -34,11 +38,13 @@ def count_pruning_losses(
 
 
 def pruning_recall(findings: Findings) -> dict[str, dict[str, Any]]:
+    """The recall after each step, from what `count_pruning_losses` has counted."""
     recall = {}
-    for kind, steps in (("mentions", _MENTION_STEPS), ("antecedents", _ANTECEDENT_STEPS)):
+    for kind, steps in _STEPS.items():
         found = gold = findings.counts[kind]
         for step in steps:
-            found -= (lost := findings.counts[step])
+            lost = findings.counts[step]
+            found -= lost
             share = found / gold if gold else 0.0
             recall[step] = {"found": found, "gold": gold, "recall": share, "lost_here": lost}
     return recall

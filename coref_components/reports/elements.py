@@ -15,6 +15,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Point:
+    """One labelled value of a plot."""
+
     label: str
     value: float
     interval: tuple[float, float] | None = None
@@ -30,6 +32,8 @@ class Plot:
 
 @dataclass(frozen=True)
 class Section:
+    """One heading of a report, and whatever stands under it."""
+
     title: str
     table: Table | None = None
     note: str = ""
@@ -40,9 +44,12 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
+    """What a command shows."""
+
     title: str
     sections: Sequence[Section]
 
 
 def percent(value: float, signed: bool = False) -> str:
+    """A share from 0 to 1 in points, with two decimals and no percent sign."""
     return f"{100 * value:{'+' if signed else ''}.2f}"

@@ -1,16 +1,15 @@
 """A report as one HTML page, with no scripts and no links to anything outside."""
 
 import math
-from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, StrictUndefined
-
 from coref_components.reports.elements import Plot, Report
-from coref_components.text.tokenize import without_surrogates
+from coref_components.reports.templates import fill
 
 
 class Axis(NamedTuple):
+    """The scale of a plot, from its first tick to its last."""
+
     ticks: list[float]
 
     def at(self, value: float) -> float:
@@ -30,8 +29,5 @@ def axis_of(plot: Plot) -> Axis:
 
 
 def render(report: Report) -> str:
-    source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return without_surrogates(
-        environment.from_string(source).render(report=report, axis_of=axis_of)
-    )
+    """The whole page."""
+    return fill("page.html", report=report, axis_of=axis_of)

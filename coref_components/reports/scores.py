@@ -40,15 +40,18 @@ def _scores(scores: Result) -> Section:
 
 
 def score_report(title: str, result: Result) -> Report:
+    """The table of `coref-score`."""
     return Report(title, [_scores(result)])
 
 
 def difference_point(label: str, result: Result) -> Point:
+    """A result of `compare_counts`, as a dot with its interval."""
     low, high = result["interval"]
     return Point(label, 100 * result["difference"], (100 * low, 100 * high))
 
 
 def difference_cells(result: Result) -> list[str]:
+    """A result of `compare_counts`, as the difference, its interval and p."""
     interval = " to ".join(percent(bound, signed=True) for bound in result["interval"])
     return [percent(result["difference"], signed=True), interval, f"{result['p_value']:.4f}"]
 
@@ -65,11 +68,13 @@ def _difference(title: str, label: str, result: Result) -> Section:
 
 
 def spread(summary: Result) -> str:
+    """A result of `mean_and_deviation`, such as `61.20 ± 0.35`."""
     deviation = summary["deviation"]
     return percent(summary["mean"]) + ("" if deviation is None else f" ± {percent(deviation)}")
 
 
 def comparison_report(title: str, result: Result) -> Report:
+    """The tables of `coref-compare`."""
     keys = ("muc", "b_cubed", "ceaf_e", "lea")
     rows = [
         [
@@ -150,10 +155,12 @@ def _analysis_sections(result: Result) -> Iterator[Section]:
 
 
 def analysis_report(title: str, result: Result) -> Report:
+    """The tables and examples of `coref-analyze`."""
     return Report(title, list(_analysis_sections(result)))
 
 
 def probe_report(title: str, result: Result) -> Report:
+    """The tables of `coref-probe`."""
     measure = result["measure"]
     groups = {"all": result} | result["groups"]
     rows = [[name, str(g["rows"]), percent(g[measure])] for name, g in groups.items()]

@@ -75,6 +75,16 @@ def test_gold_stands_beside_the_prediction(page, tmp_path):
     assert page.locator(".sample").all_text_contents()[2] == "1 in another entity"
 
 
+def test_thousands_of_entities_keep_their_names_and_counts():
+    size = 3000
+    document = tokenize("d", " ".join(f"Orla{n} left." for n in range(size)))
+    document = replace(document, clusters=[[(3 * n, 3 * n)] for n in range(size)])
+    gold = [[document.char_span(own[0])] for own in document.clusters[: size // 2]]
+    entities = viewer.view(document, gold).entities
+    assert [entity.name for entity in entities] == [f"Orla{n}" for n in range(size)]
+    assert [entity.counts for entity in entities] == [[1, 1]] * 1500 + [[0, 1]] * 1500
+
+
 class Covered(HTMLParser):
     """The entities over each character."""
 

@@ -3,18 +3,18 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from pathlib import Path
-from typing import Any, NamedTuple
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
 
-from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup, escape
 
 from coref_components.document import Document, Span
+from coref_components.reports.templates import fill
 from coref_components.text.rewrite import entity_names
-from coref_components.text.tokenize import without_surrogates
 
 Clusters = Sequence[Sequence[Span]]
+
+_TEMPLATE = "viewer/viewer.html"
 
 
 class _Mark(NamedTuple):
@@ -31,6 +31,8 @@ class _Entity(NamedTuple):
 
 
 class View(NamedTuple):
+    """One document, laid out for the template."""
+
     title: str
     entities: list[_Entity]
     rows: list[list[Markup]]  # one cell, or gold and prediction side by side
@@ -43,17 +45,9 @@ def view(document: Document, gold: Iterable[Iterable[Sequence[int]]] | None = No
     predicted = [list(map(document.char_span, cluster)) for cluster in document.clusters or ()]
     sides: list[Clusters] = [predicted]
     if gold is not None:
-        wanted: Any = [list(map(tuple, cluster)) for cluster in gold]
+        wanted = [[(start, end) for start, end in cluster] for cluster in gold]
         sides = [wanted, _aligned(predicted, wanted)]
-    names = [entity_names(text, [[s for s in c if s[0] != s[1]] for c in side]) for side in sides]
-    entities = [
-        _Entity(
-            number + 1,
-            next((own[number] for own in names if own[number:] and own[number]), ""),
-            [len(clusters[number]) if clusters[number:] else 0 for clusters in sides],
-        )
-        for number in range(max(map(len, sides)))
-    ]
+    entities = _entities(text, sides)
     if gold is None:
         return View(document.id, entities, [[_markup(text, 0, len(text), _marks(predicted))]], None)
 
@@ -74,17 +68,22 @@ def view(document: Document, gold: Iterable[Iterable[Sequence[int]]] | None = No
 
 def fragment(views: Sequence[View]) -> str:
     """For a notebook. Its styles reach nothing outside it."""
-    return _render(views=views, title=None)
+    return fill(_TEMPLATE, views=views, title=None, hue=_hue)
 
 
 def page(views: Sequence[View], title: str) -> str:
-    return _render(views=views, title=title)
+    """A whole HTML page called `title`, with one document after another."""
+    return fill(_TEMPLATE, views=views, title=title, hue=_hue)
 
 
-def _render(**values: Any) -> str:
-    source = Path(__file__).with_name("viewer.html").read_text(encoding="utf-8")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return without_surrogates(environment.from_string(source).render(hue=_hue, **values))
+def _entities(text: str, sides: Sequence[Clusters]) -> list[_Entity]:
+    """The clusters at one index of all sides are one entity, named by the first side that can."""
+    names = [entity_names(text, [[s for s in c if s[0] != s[1]] for c in side]) for side in sides]
+    rows = zip(zip_longest(*names, fillvalue=""), zip_longest(*sides, fillvalue=()), strict=True)
+    return [
+        _Entity(number, next(filter(None, own_names), ""), list(map(len, clusters)))
+        for number, (own_names, clusters) in enumerate(rows, 1)
+    ]
 
 
 def _hue(number: int) -> int:
@@ -110,12 +109,14 @@ def _aligned(predicted: Clusters, gold: Clusters) -> Clusters:
 def _marks(clusters: Clusters, others: Clusters | None = None, absent: str = "") -> list[_Mark]:
     pairs = {(span, number) for number, cluster in enumerate(others or ()) for span in cluster}
     spans = {span for span, _ in pairs}
+
+    def fault(span: Span, number: int) -> str:
+        if (span, number) in pairs:
+            return ""
+        return "other" if span in spans else absent
+
     marks = [
-        _Mark(
-            *span,
-            number + 1,
-            "" if (span, number) in pairs else "other" if span in spans else absent,
-        )
+        _Mark(*span, number + 1, fault(span, number))
         for number, cluster in enumerate(clusters)
         for span in cluster
         if span[0] < span[1]
