@@ -167,7 +167,7 @@ def test_a_study_goes_on_after_an_interruption(allennlp, encoder, tmp_path, monk
     assert again["other_test_sets"]["Tiny"]["runs"] == pytest.approx(aa["conll_f1"]["runs"])
     gap = allennlp("coref-probe", path.with_name("model.tar.gz"), "gap", PROBES, "--json")
     assert again["other_test_sets"]["GAP"]["runs"][0] == json.loads(gap)["f1"]
-    assert "| Tiny (CoNLL F1) | GAP (F1) |" in (tmp_path / "runs/small/report.md").read_text()
+    assert "GAP (F1) | Tiny (CoNLL F1)" in (tmp_path / "runs/small/report.md").read_text()
 
     fewer = systems.replace("name: 'aa'", "name: 'aa', seeds: [2]")
     (tmp_path / "small.jsonnet").write_text(f"{{seeds: [1, 2], systems: [{fewer}]}}")
