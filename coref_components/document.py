@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from itertools import accumulate, chain, pairwise
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 from coref_components.common import limits
 from coref_components.common.errors import InputError, located
@@ -14,6 +14,7 @@ Span = tuple[int, int]
 Cluster = tuple[Span, ...]
 Columns = Mapping[str, tuple[Any, ...]]
 Attributes = Mapping[str, Mapping[Span, Any]]
+_Value = TypeVar("_Value")
 
 ROOT = -1  # the `head` of a word that has no parent
 _STRING_COLUMNS = ("lemma", "upos", "xpos", "feats", "deprel")
@@ -149,7 +150,7 @@ class Document:
             columns["head"] = moved_heads(kept, -start)
         return columns
 
-    def _named(self, noun: str, name: str, known: Mapping[str, Any]) -> Any:
+    def _named(self, noun: str, name: str, known: Mapping[str, _Value]) -> _Value:
         if name not in known:
             present = f"only {', '.join(known)}" if known else f"no {noun}s at all"
             raise InputError(f"document {self.id} lacks the {noun} {name!r}; it has {present}")

@@ -76,10 +76,11 @@ def from_tokens(record: Record) -> Record:
     return record | flat | _grouped(words, numbers, speakers)
 
 
-def _flattened(values: Any) -> Any:
+def _flattened(values: object) -> object:
     """Beside a flat list of words, other lists may still be nested by sentence."""
-    is_nested = isinstance(values, list) and all(isinstance(item, list) for item in values)
-    return list(chain.from_iterable(values)) if is_nested else values
+    if isinstance(values, list) and all(isinstance(item, list) for item in values):
+        return list(chain.from_iterable(values))
+    return values
 
 
 def is_hub_row(record: Record) -> bool:
@@ -136,7 +137,7 @@ def _from_preco(record: Record) -> Record:
     sentences = _list(record, "sentences", list)
     firsts = list(accumulate(map(len, sentences), initial=0))
 
-    def span(mention: Any) -> list[int]:
+    def span(mention: object) -> list[int]:
         if isinstance(mention, list) and [type(n) for n in mention] == [int, int, int]:
             sentence, start, stop = mention
             if 0 <= sentence < len(sentences) and 0 <= start < stop <= len(sentences[sentence]):
@@ -221,11 +222,11 @@ def _from_coref_hoi(record: Record) -> Record:
     )
 
 
-def _named(record: Record, part: Any) -> Record:
+def _named(record: Record, part: object) -> Record:
     named: Record = {key: record[key] for key in ("doc_key", "genre") if key in record}
     if "document_id" in record:
         name = str(record["document_id"])
-        named.setdefault("doc_key", part_id(name, part) if str(part).isdecimal() else name)
+        named.setdefault("doc_key", part_id(name, str(part)) if str(part).isdecimal() else name)
     return named
 
 

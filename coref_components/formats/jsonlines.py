@@ -146,9 +146,9 @@ def _from_text(record: Record, id: str, genre: str | None, language: str) -> Doc
     starts = {start: index for index, (start, _) in enumerate(document.offsets or ())}
     ends = {end: index for index, (_, end) in enumerate(document.offsets or ())}
 
-    def to_words(spans: Any) -> Any:
+    def to_words(spans: Iterable[Span]) -> tuple[Span, ...]:
         try:
-            return [(starts[start], ends[end]) for start, end in spans]
+            return tuple((starts[start], ends[end]) for start, end in spans)
         except (KeyError, TypeError, ValueError):
             raise InputError(
                 "with raw text, spans are [start, end) in characters and lie on word "
@@ -188,7 +188,7 @@ def _offsets(words: Sequence[str], text: str) -> tuple[Span, ...]:
         raise
 
 
-def _word_speakers(speakers: object, sentences: list[list[str]]) -> list[str] | None:
+def _word_speakers(speakers: object, sentences: list[list[str]]) -> list[object] | None:
     """A sentence has one name, or a list with a name for each word."""
     if speakers is None or speakers == []:
         return None
@@ -203,7 +203,7 @@ def _word_speakers(speakers: object, sentences: list[list[str]]) -> list[str] | 
     return list(map(_speaker_name, chain(*nested)))
 
 
-def _speaker_name(name: Any) -> Any:
+def _speaker_name(name: object) -> object:
     """Some corpora number their speakers. `Document` refuses what is still no string."""
     if name is None:
         return ""

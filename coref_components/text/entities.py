@@ -24,8 +24,9 @@ _PRONOUNS = PERSONAL_PRONOUNS | word_set(
 _NO_NOUNS = _PRONOUNS | grammar.FUNCTION_WORDS | grammar.NUMBERS | word_set("guys others same")
 _BINDERS = word_set(
     "no each every any either neither none nobody anybody everybody anyone everyone anything "
-    "everything nothing whoever whatever whichever"
+    "everything nothing whoever whatever whichever not"
 )
+_HEDGES = word_set("almost nearly hardly virtually practically")  # as in "almost every farmer"
 # A second "some guests" would be other guests.
 _VAGUE = word_set("some several many most few all another someone somebody something what which")
 _BEFORE_VERBS = grammar.MODALS | word_set("i we you he she they not don't doesn't")
@@ -165,8 +166,9 @@ class Entity:
         return any(own in self.pronouns for own in (*HE, *SHE, *THEY))
 
     def _first_word(self, own: Mention | Phrase) -> str:
-        words = self._passage.words(own.start, min(own.end, own.start + 20))
-        return next((word.form for word in words if word.text[0].isalnum()), "")
+        words = self._passage.words(own.start, min(own.end, own.start + 30))
+        forms = (word.form for word in words if word.text[0].isalnum())
+        return next((form for form in forms if form not in _HEDGES), "")
 
     def _phrase(self, mention: Mention) -> Phrase | None:
         passage = self._passage

@@ -83,7 +83,7 @@ RELATIVES = word_set("that who which whom whose where")
 _AFTER_HEAD = PREPOSITIONS | RELATIVES | word_set(", ( i we you he she they")
 _WORD = re.compile(r"\w+(?:-\w+)*|\S")
 _SENTENCE_END = re.compile(
-    r"(?:[.!?…][\"'”’)\]]*\s|\w[.!?]\Z|\n[^\S\n]*\n|[:\s][\"'“‘]|[“‘])[\s\"'“‘(\[_*]*\Z"
+    r"(?:[.!?…][\"'”’)\]]*\s|\w[.!?…]+[”)]?\Z|\n[^\S\n]*\n|[:\s][\"'“‘]|[“‘])[\s\"'“‘(\[_*]*\Z"
 )
 _REACH = 80
 

@@ -36,7 +36,7 @@ def is_possessive(passage: Passage, start: int, end: int, is_subject: bool = Fal
     """
     if (tag := passage.tags.get(start)) in ("PRP", "PRP$"):
         return tag == "PRP$"
-    word, after = (own.form for own in passage.after(end)[:2])
+    word, after, *_ = (own.form for own in passage.after(end) if own.text not in "*_")
     before = passage.before(start)[0].form
     if word in '"“‘$' and not passage.text[end].strip():  # her "friends"
         return after[0].isalnum()
@@ -54,7 +54,8 @@ def is_possessive(passage: Passage, start: int, end: int, is_subject: bool = Fal
     if word in ("back", "home") and _MOVING.fullmatch(before):
         return before.startswith(("turn", "arch", "reach", "visit", "enter", "leav"))
     if _GIVING.fullmatch(before):
-        return after in ("a", "an", "the", "to", "some")
+        is_first_object = after in ("a", "an", "the", "to", "some")
+        return is_first_object if ends_phrase else None
     if _SENDING.fullmatch(before):
         return True if after in ("a", "an", "the", "to") else None
     return None if _WATCHING.fullmatch(before) else True

@@ -17,8 +17,8 @@ _ABBREVIATION = re.compile(r"(?:\b(?:Inc|Ltd|Co|Corp|Jr|Sr|Bros)|\b\w\.\w)\.$")
 _BREAK = re.compile(r",\s(?!\s*(?:Inc|Ltd|LLC|Jr|Sr)\b)|\s\(|\s[—–-]\s|—")
 _OPENS_APPOSITION = grammar.RELATIVES | word_set("a an the his her their its my our one now")
 _NAME_LINKS = word_set("of the and for de del da di du la le van von der bin al")
-_LINE_HYPHEN = re.compile(r"\b(\w++)-[^\S\n]*+\n[\s>]*+(\w+)")
-_LINE_START = re.compile(r"\n[\s>]*")
+_LINE_HYPHEN = re.compile(r"(?<![\w-])([\w-]+?)-[^\S\n]*+\n[\s>|]*+([\w-]+)")
+_LINE_START = re.compile(r"\n[\s>|]*")
 _KEEP_A_HYPHEN = word_set("self well ex vice non co half all long high low part full")
 _COMMON_ENDING = re.compile(r"\w{3}(?:ing|[st]ion|ive|ous|ical|ment|ance|ence)$")
 _PEOPLES = re.compile(
@@ -105,6 +105,7 @@ def on_one_line(phrase: str, vocabulary: Collection[str]) -> str:
     def joined(match: re.Match[str]) -> str:
         left, right = match.groups()
         is_compound = left.lower() in _KEEP_A_HYPHEN or f"{left}-{right}" in vocabulary
+        is_compound = is_compound or "-" in left + right
         is_broken = f"{left}{right}" in vocabulary or (right.islower() and not is_compound)
         return f"{left}{right}" if is_broken else f"{left}-{right}"
 
@@ -126,6 +127,8 @@ def _is_common(passage: Passage, words: list[Word], pronouns: Collection[str]) -
         return not tag.startswith("NNP")
     if first.form in grammar.COMMON_WORDS - {"may"}:
         return True
+    if first.text in passage.inner_capitals:
+        return False
     is_plural = bool(grammar.is_plural(first.text)) and any(own in pronouns for own in THEY)
     if rest and rest[0].form not in grammar.PREPOSITIONS | grammar.RELATIVES:
         continues = rest[0].text.islower() and rest[0].form != "and"
@@ -158,6 +161,9 @@ def _parts(
     is_singular = any(own in pronouns for own in (*HE, *SHE, "it", "its"))
     has_and = any(word.form in ("and", "or") for word in rest)
     is_list = has_and and not is_singular and rest[0].form not in grammar.RELATIVES
+    # No list goes on from a name to a bare noun, as "Velmont, maker of tents and ropes" does.
+    is_bare = rest[0].text.islower() and rest[0].form not in grammar.FUNCTION_WORDS
+    is_list = is_list and not (is_bare and is_name(passage, *first, pronouns))
     if is_list and not (mark[0].strip() == "(" and rest[-1].text == ")"):
         return (start, end), None
     is_date = head[-1].text.isdecimal() and rest[0].text.isdecimal()

@@ -28,6 +28,7 @@ _CODE = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _QUOTATION = re.compile(r'["“](?:[^"“”\n]|\n(?![^\S\n]*\n))*+["”]|(?:^>.*\n?)+', re.MULTILINE)
+_INNER_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z]\w++")
 _DEFINED_TERM = re.compile(r"[\"“'‘](?:[Tt]he )?(\w++)[\"”'’]")
 _REACH = 160  # characters; a bounded view keeps the whole job linear
 
@@ -109,6 +110,11 @@ class Passage:
     def vocabulary(self) -> frozenset[str]:
         """Every word of the text, as it is written."""
         return frozenset(grammar.words_in(self.text))
+
+    @cached_property
+    def inner_capitals(self) -> frozenset[str]:
+        """The words that have a capital inside a sentence, and so are names."""
+        return frozenset(_INNER_CAPITAL.findall(self.text))
 
     @cached_property
     def defined_terms(self) -> frozenset[str]:

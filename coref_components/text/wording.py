@@ -118,7 +118,8 @@ def _is_subject(passage: Passage, place: int, entity: Entity) -> bool:
                 (i for i in range(index, len(words)) if words[i].start in entity.starts), 0
             )
             opener = passage.before(words[first].start)[0]
-            return word.form == "she" or not opener.text.isalnum() or opener.form in _CLAUSE_OPENERS
+            opens_clause = not opener.text.isalnum() or opener.form in _CLAUSE_OPENERS
+            return opens_clause or word.form == "she" or (index == 0 and word.text.istitle())
         if not word.text.islower() or word.form in grammar.DETERMINERS | _OTHER_SUBJECTS:
             return False
     return False
