@@ -1,10 +1,12 @@
 """The layout, the build and the docs."""
 
 import ast
+import inspect
 import re
 import runpy
 import subprocess
 import sys
+from dataclasses import is_dataclass
 from pathlib import Path
 
 import allennlp
@@ -78,6 +80,40 @@ def test_every_public_name_loads_and_is_documented():
     text = (ROOT / "docs" / "architecture.md").read_text()
     for name in coref_components.__all__:
         assert getattr(coref_components, name).__name__ == name and f"`{name}`" in text
+
+
+def public_definitions(node):
+    for child in node.body:
+        if isinstance(child, ast.ClassDef | ast.FunctionDef) and not child.name.startswith("_"):
+            if "overload" not in map(ast.unparse, child.decorator_list):
+                yield child
+            if isinstance(child, ast.ClassDef):
+                yield from public_definitions(child)
+
+
+def test_whatever_has_a_public_name_says_what_it_is_for():
+    silent = [
+        f"{path.relative_to(PACKAGE)}: {definition.name}"
+        for path in sorted(PACKAGE.rglob("*.py"))
+        for definition in public_definitions(ast.parse(path.read_text()))
+        if not ast.get_docstring(definition)
+    ]
+    assert silent == []
+
+
+def test_exported_functions_and_constructors_explain_each_argument():
+    unexplained = []
+    for name in coref_components.__all__:
+        thing = getattr(coref_components, name)
+        if isinstance(thing, type) and ("__init__" not in vars(thing) or is_dataclass(thing)):
+            continue  # no constructor of its own, or fields that stand in the class
+        arguments = inspect.signature(thing).parameters
+        unexplained += [f"{name}: {own}" for own in arguments if own not in thing.__doc__]
+    assert unexplained == []
+
+
+def test_the_citation_has_the_package_s_version():
+    assert f"version: {coref_components.__version__}\n" in (ROOT / "CITATION.cff").read_text()
 
 
 def test_the_package_imports_without_spacy_nltk_and_pytest():

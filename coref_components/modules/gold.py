@@ -14,6 +14,8 @@ from coref_components.structures import Mentions, Pairs
 class Gold:
     """The gold mentions of a batch, in pieces, and what each document's corpus teaches.
 
+    The model makes it from a `batch`, with the decoder's `anchor` for each span.
+
     Attributes:
         spans: [G, 2], every gold mention, however wide.
     """

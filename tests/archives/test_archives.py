@@ -5,6 +5,8 @@ import shutil
 import socket
 import sys
 import tarfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -146,3 +148,18 @@ def test_a_huge_member_is_refused_before_it_is_read(tmp_path):
     for load in (load_archive, load_predictor):
         with pytest.raises((ConfigurationError, InputError), match="unpacks to more than 32 GiB"):
             load(str(tmp_path / "huge.tar.gz"))
+
+
+def test_loading_from_two_threads_leaves_random_initialisation_alone(archive):
+    functions = dict(vars(torch.nn.init))
+    with ThreadPoolExecutor(2) as pool:
+        loads = [pool.submit(load_predictor, str(archive)) for _ in range(4)]
+        while not all(load.done() for load in loads):
+            # Another thread's new layers get their random weights meanwhile, too.
+            weight = torch.nn.Parameter(torch.zeros(8))
+            assert torch.nn.init.normal_(weight).any()
+            time.sleep(0.01)
+    assert dict(vars(torch.nn.init)) == functions
+    first, *others = (load.result().model.state_dict() for load in loads)
+    for other in others:
+        torch.testing.assert_close(other, first, rtol=0, atol=0)

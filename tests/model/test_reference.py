@@ -15,7 +15,7 @@ from tests.support import CONFIGS, batch_of, build, dense, random_document
 SYSTEMS = sorted(
     str(path.relative_to(CONFIGS))
     for path in [*CONFIGS.glob("*.jsonnet"), *CONFIGS.glob("paper/*.jsonnet")]
-    if path.stem not in ("finetune", "default", "distributed")
+    if path.stem not in ("finetune", "default", "distributed") and not path.stem.startswith("fast")
 )
 VARIANTS = [
     *((name, {}) for name in SYSTEMS),
@@ -25,6 +25,14 @@ VARIANTS = [
     ("paper/ee.jsonnet", {"refiner": {"rounds": 2}, "merger": {"type": "sequential"}}),
     ("paper/lingmess.jsonnet", {"refiner": {"type": "span_clustering"}}),
     ("paper/c2f.jsonnet", {"antecedent_pruner": {"max_antecedents": 2}}),
+    ("cm.jsonnet", {part: {"depth": 3} for part in ("extractor", "scorer", "merger")}),
+    (
+        "c2f.jsonnet",
+        {
+            "antecedent_pruner": {"mention_term": "log_probability"},
+            "scorer": {"features": ["form"]},
+        },
+    ),
 ]
 
 

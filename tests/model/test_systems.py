@@ -1,5 +1,6 @@
 """The shipped configs, and every combination of parts."""
 
+import re
 from itertools import product
 
 import pytest
@@ -88,6 +89,7 @@ ENCODERS = {
     "xlm-roberta": {},
     "modernbert": {"bos_token_id": 2, "cls_token_id": 2, "eos_token_id": 3, "sep_token_id": 3},
     "longformer": {"attention_window": 8},
+    "t5": {"d_kv": 16, "d_ff": 64},
 }
 
 
@@ -103,8 +105,8 @@ def test_encoder_trains_with_frozen_layers_and_checkpointing(kind, tmp_path):
     before = transformers.AutoModel.from_pretrained(encoder).state_dict()
     after = load_predictor(str(archive)).model.encoder.transformer.state_dict()
     changed = [name for name in after if not torch.equal(before[name], after[name])]
-    assert any(".1." in name for name in changed)
-    assert not any(".0." in name or "embeddings" in name for name in changed)
+    layers = {re.search(r"\.(\d)\.|$", name)[1] for name in changed}
+    assert layers - {None} == {"1"} and not any(re.search("embed_|embeddings", n) for n in changed)
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,8 @@ def test_a_trained_model_follows_entities_through_a_long_text(archive):
     long = Document.from_sentences("long", document.sentences * 60)
     overrides = {"model.max_window": 64, "dataset_reader.segmenter.max_length": 32}
     (prediction,) = load_predictor(str(archive), overrides=overrides).predict_documents([long])
-    assert max(end for cluster in prediction.clusters for _, end in cluster) > 0.9 * len(long.words)
+    # A window has at most 64 words, so only the store can carry an entity further than that.
+    assert max(cluster[-1][0] - cluster[0][0] for cluster in prediction.clusters) > 3 * 64
 
 
 def joined(words, antecedents):

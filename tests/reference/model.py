@@ -10,6 +10,7 @@ import torch
 from torch.nn import functional as F
 
 from coref_components.text.lexicon import PRONOUN_GROUPS, STOP_WORDS
+from coref_components.text.mention_forms import FORMS, form_of, head_of
 
 NEVER = -math.inf
 
@@ -39,6 +40,12 @@ def lingmess_category(x, y):
 
 def shares_content(x, y):
     return bool({word.lower() for word in x} & {word.lower() for word in y} - set(STOP_WORDS))
+
+
+def form(x, y):
+    same_words = [word.lower() for word in x] == [word.lower() for word in y]
+    likeness = 2 if same_words else 1 if head_of(x).lower() == head_of(y).lower() else 0
+    return 3 * (len(FORMS) * FORMS.index(form_of(x)) + FORMS.index(form_of(y))) + likeness
 
 
 def crosses(a, b):
@@ -88,7 +95,13 @@ class PlainModel:
         return self.weights[f"{name}.weight"][ids]
 
     def ffnn(self, name, inputs):
-        return self.linear(f"{name}.output", self.linear(f"{name}.hidden", inputs).relu())[..., 0]
+        return self.rest_of_ffnn(name, self.linear(f"{name}.hidden", inputs))
+
+    def rest_of_ffnn(self, name, hidden):
+        depth = self.option(name.split(".")[0], "depth", 1)
+        for layer in range(depth - 1):
+            hidden = self.linear(f"{name}.deeper.{layer}.0", hidden.relu())
+        return self.linear(f"{name}.output", hidden.relu())[..., 0]
 
     def mlp(self, name, inputs):
         hidden = F.gelu(self.linear(f"{name}.dense", inputs))
@@ -106,7 +119,7 @@ class PlainModel:
             self.weights[key] = torch.cat([self.weights[f"{name}.{b}.weight"] for b in blocks], 1)
         inputs = torch.cat([x, y, product, features], dim=-1)
         hidden = F.linear(inputs, self.weights[key], self.weights[f"{name}.left.bias"])
-        return self.linear(f"{name}.output", hidden.relu())[..., 0]
+        return self.rest_of_ffnn(name, hidden)
 
     def attended(self, x, starts, ends):
         position = torch.arange(len(x))
@@ -152,6 +165,8 @@ class PlainModel:
         """[k, k], and the candidates [k, c]."""
         k = len(g)
         distance = torch.arange(k)[:, None] - torch.arange(k)
+        if self.option("antecedent_pruner", "mention_term") == "log_probability":
+            mention = mention.sigmoid().log()
         scores = mention[:, None] + mention
         if self.option("antecedent_pruner", "type") == "all":
             return scores.masked_fill(distance < 1, NEVER), torch.arange(k).expand(k, k)
@@ -183,6 +198,7 @@ class PlainModel:
             "segment": lambda: (self.segment[x] - self.segment[y]).clamp(0, segments - 1),
             "distance": lambda: buckets(x - y),
             "nested": lambda: (self.starts[x] <= self.ends[y]).long(),
+            "form": lambda: self.pair_table(form)[x, y],
             "lexical": lambda: (
                 4 * self.pair_table(lingmess_category)[x, y]
                 + 2 * self.pair_table(shares_content)[x, y]
@@ -290,7 +306,9 @@ class PlainModel:
         spans, g, mention = [spans[index] for index in kept], g[kept], mention[kept]
         self.starts, self.ends, self.genre = starts[kept], ends[kept], batch.genre
         self.speaker, self.segment = tokens.speaker[self.starts], tokens.segment[self.starts]
-        self.words = [[words[w] for w in segmentation.word[a : b + 1] if w >= 0] for a, b in spans]
+        self.words = [
+            [words[w] for w in sorted(set(segmentation.word[a : b + 1]) - {-1})] for a, b in spans
+        ]
 
         prior, candidates = self.prior(g, mention)
         category = self.route()

@@ -4,10 +4,15 @@ import torch
 from coref_components import (
     AntecedentPruner,
     AntecedentScorer,
+    Classifier,
     ClusterMerger,
+    Decoder,
+    Encoder,
     ExpertRouter,
     HOIRefiner,
+    Loss,
     MentionPruner,
+    PairFeature,
     SpanExtractor,
 )
 from coref_components.testing import check_component
@@ -20,8 +25,14 @@ BASES = (
     ExpertRouter,
     HOIRefiner,
     ClusterMerger,
+    Encoder,
+    PairFeature,
+    Decoder,
+    Loss,
+    Classifier,
 )
 OPTIONS = {
+    "transformer": {"model_name": "any/name", "capitalisation": True},
     "allennlp": {"extractor": {"type": "self_attentive"}},
     **{name: {"hidden_size": 16} for name in ("attended", "start_end", "bilinear", "feedforward")},
 }
@@ -35,7 +46,8 @@ BUILT_IN = [
 
 @pytest.mark.parametrize(("base", "name"), BUILT_IN)
 def test_built_in_parts_conform(base, name):
-    check_component(base, {"type": name, **OPTIONS.get(name, {})})
+    options = {"labels": ["a", "b", "c"]} if base is Classifier else OPTIONS.get(name, {})
+    check_component(base, {"type": name, **options})
 
 
 def refiner(summarize):
@@ -62,7 +74,30 @@ class Forgetful(HOIRefiner):
         return mentions.vectors + self.offset
 
 
+class HardGate(ExpertRouter):
+    categories = ("a", "b")
+
+    def __init__(self, input_dim: int):
+        super().__init__()
+        self.gate = torch.nn.Linear(input_dim, 2)
+
+    def forward(self, mentions, pairs):
+        return self.gate(mentions.vectors).argmax(dim=1)[pairs.antecedents]
+
+
+def method(base, name, function, **members):
+    return base, {name: lambda self, *arguments: function(*arguments), **members}
+
+
 FAULTS = [
+    ((HardGate, {}), "gate.weight.*got no gradient"),
+    (router(lambda pairs: pairs.prior[..., None]), r"must return \[R, c, C\]"),
+    (method(Loss, "forward", lambda s: s.mentions.scores), "a tensor of one number"),
+    (method(Loss, "forward", lambda s: s.mentions.scores.sum().detach()), "teach nothing"),
+    (method(Decoder, "forward", lambda m, r: r.pairs.rows.flip(0)), "an earlier mention"),
+    (method(Decoder, "forward", lambda m, r: r.pairs.rows * 0), "of the same document"),
+    (method(PairFeature, "forward", lambda m, p: p.mask * 2, size=2), "`size` is 2"),
+    (method(Encoder, "encode", lambda t: t.vectors, get_output_dim=lambda _: 4), "encode must"),
     ((HOIRefiner, {}), "write each method"),
     (refiner(lambda m, r: m.vectors[:, :2]), r"summarize must return \[K, D\]"),
     (refiner(lambda m, r: m.vectors * r.scores.sum(1, keepdim=True)), "NaN or infinity"),
@@ -77,6 +112,7 @@ FAULTS = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:Faulty has weights")
 @pytest.mark.parametrize(("part", "advice"), FAULTS)
 def test_a_failure_says_what_to_change(part, advice):
     parent, members = part

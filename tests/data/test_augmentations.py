@@ -1,0 +1,75 @@
+import random
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from coref_components import Augmentation, Document
+from coref_components.testing.sample import with_labels
+from coref_components.text.genders import FIRST_NAMES
+from tests.support import random_document
+
+NAMES = ["swap_names", "swap_genders", "lower_case", "drop_punctuation", "speakers_in_text"]
+
+
+def apply(name, document, seed=0):
+    return Augmentation.by_name(name)().apply(document, random.Random(seed))
+
+
+def story(text, clusters, **annotation):
+    return Document.from_sentences("d", [text.split()], clusters=clusters, **annotation)
+
+
+@pytest.mark.parametrize("name", NAMES)
+@given(seed=st.integers(0, 10_000))
+def test_every_label_stays_on_its_word(name, seed):
+    """Each word is numbered in a column, so that it can be found again wherever it moves."""
+    before = with_labels(random_document(seed), "number", list(map(str, range(200))))
+    after = apply(name, before, seed)
+    assert after == apply(name, before, seed)
+    numbers = after.column("number")
+
+    def as_before(span):
+        return tuple(int(numbers[end]) for end in span)
+
+    kept = [[as_before(s) for s in cluster if numbers[s[0]]] for cluster in after.clusters]
+    assert [tuple(cluster) for cluster in kept if cluster] == list(before.clusters)
+    moved = {as_before(span): label for span, label in after.attribute("number").items()}
+    assert moved == before.attribute("number")
+
+
+def test_swapped_genders_agree_throughout():
+    before = story("Mary lent her brother his pen , and he thanked her .", [[(0, 0), (2, 2)]])
+    words = apply("swap_genders", before).words
+    assert " ".join(words[1:]) == "lent his sister her pen , and she thanked him ."
+    assert apply("swap_genders", story(f"{words[0]} sang", [[(0, 0)]])).words[0] != words[0]
+
+
+def test_a_name_changes_everywhere_and_keeps_the_gender_of_its_pronouns():
+    clusters = [[(2, 3), (5, 5), (7, 7)]]
+    before = story("I met Orla Finch , Orla said she left", clusters, speakers=["Orla"] * 9)
+    after = apply("swap_names", before)
+    assert after.words[2] == after.words[5] == after.speakers[0] in FIRST_NAMES["female"]
+    assert after.words[3] == "Finch"
+
+
+def test_punctuation_goes_and_heads_follow():
+    before = story("Well , Orla sang .", [[(2, 2)]], columns={"head": [3, 0, 3, -1, 3]})
+    after = apply("drop_punctuation", before)
+    assert (after.words, after.clusters) == (("Well", "Orla", "sang"), (((1, 1),),))
+    assert after.column("head") == (2, 2, -1)
+
+
+def test_a_speaker_s_name_joins_the_entity_that_says_i():
+    before = Document.from_sentences(
+        "d",
+        [["I", "left"], ["I", "saw", "you"]],
+        speakers=["Orla"] * 2 + ["Ben"] * 3,
+        clusters=[[(0, 0), (4, 4)], [(2, 2)]],
+    )
+    after = apply("speakers_in_text", before)
+    assert after.sentences == [["Orla", ":", "I", "left"], ["Ben", ":", "I", "saw", "you"]]
+    assert after.clusters == (((0, 0), (2, 2), (8, 8)), ((4, 4), (6, 6)))
+    assert after.speakers is None
+    assert apply("speakers_in_text", replace(before, speakers=None)).words == before.words
