@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from coref_components.text import grammar
 from coref_components.text.grammar import word_set
-from coref_components.text.passage import Passage, Word
+from coref_components.text.passage import CLAUSE, Passage, Word
 
 CLITIC = re.compile(r" ?['’](s|re|ve|d|ll|m)\b", re.IGNORECASE)
 _SINGULAR_FORMS = {
@@ -68,7 +68,7 @@ def edits_for_singular(passage: Passage, start: int, end: int) -> list[Edit] | N
     None where that is not sure. The range may include a contraction, which is the caller's.
     """
     pronoun, *contraction = passage.words(start, end)
-    before, after = passage.before(start), passage.after(end)
+    before, after = passage.before(start), passage.after(end, CLAUSE)
     clause = list(takewhile(lambda word: word.form not in _SENTENCE_ENDS, after))
     if _has_second_verb(clause) or any(word.form in _NEED_A_PLURAL for word in clause):
         return None

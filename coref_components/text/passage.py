@@ -30,7 +30,8 @@ _CODE = re.compile(
 _QUOTATION = re.compile(r'["“](?:[^"“”\n]|\n(?![^\S\n]*\n))*+["”]|(?:^>.*\n?)+', re.MULTILINE)
 _INNER_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z]\w++")
 _DEFINED_TERM = re.compile(r"[\"“'‘](?:[Tt]he )?(\w++)[\"”'’]")
-_REACH = 160  # characters; a bounded view keeps the whole job linear
+# In characters. A bounded view keeps the whole job linear.
+_NEARBY, CLAUSE = 48, 160
 
 
 class Word(NamedTuple):
@@ -146,15 +147,17 @@ class Passage:
         """The words and marks from `start` up to `end`. One with hyphens has its last tag."""
         words = []
         for match in _WORD.finditer(self.text, start, end):
-            last_part = match.start() + match[0].rfind("-") + 1
-            tag = self.tags.get(min(last_part, match.end() - 1)) or self.tags.get(match.start(), "")
-            words.append(Word(match[0], *match.span(), tag))
+            word, (first, stop) = match[0], match.span()
+            tag = self.tags.get(first, "")
+            if "-" in word[1:]:
+                tag = self.tags.get(first + word.rindex("-") + 1, tag)
+            words.append(Word(word, first, stop, tag))
         return words
 
-    def after(self, place: int) -> list[Word]:
-        """The next few words from the character `place` on; at least four, with `NO_WORD`."""
-        return [*self.words(place, place + _REACH), *[NO_WORD] * 4]
+    def after(self, place: int, reach: int = _NEARBY) -> list[Word]:
+        """The words within `reach` of the character `place`, and then four of `NO_WORD`."""
+        return [*self.words(place, place + reach), *[NO_WORD] * 4]
 
-    def before(self, place: int) -> list[Word]:
+    def before(self, place: int, reach: int = _NEARBY) -> list[Word]:
         """Like `after`, for the words before `place`, the nearest first."""
-        return [*reversed(self.words(max(place - _REACH, 0), place)), *[NO_WORD] * 4]
+        return [*reversed(self.words(max(place - reach, 0), place)), *[NO_WORD] * 4]

@@ -7,7 +7,7 @@ from coref_components.text.agreement import CLITIC, Edit
 from coref_components.text.entities import Entity, Mention
 from coref_components.text.grammar import word_set
 from coref_components.text.lexicon import HE, IT, SHE
-from coref_components.text.passage import Passage, Word
+from coref_components.text.passage import CLAUSE, Passage, Word
 
 _POSSESSIVE = word_set("his hers its their theirs my mine your yours")
 _WITH_PLURAL_VERBS = word_set("they i you")
@@ -111,7 +111,7 @@ def _is_possessive(passage: Passage, mention: Mention, entity: Entity | None) ->
 
 def _is_subject(passage: Passage, place: int, entity: Entity) -> bool:
     """Whether the entity opens the clause whose verb stands right before `place`."""
-    words = passage.before(place)[1:12]
+    words = passage.before(place, CLAUSE)[1:12]
     for index, word in enumerate(words):
         if word.end in entity.ends and word.form not in ("her", "s"):
             first = next(
