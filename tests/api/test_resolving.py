@@ -164,6 +164,10 @@ def test_the_document_s_types_and_tags_are_used():
     assert TYPED.resolved_text == "Orla has a kettle. She is old. I saw Orla duck."
 
 
+def test_the_viewer_lists_names_and_types():
+    assert '<span class="name">a kettle</span><small>object</small>' in TYPED.to_html()
+
+
 def test_json_and_pickles_keep_all_this():
     record = json.loads(json.dumps(TYPED.to_json()))
     assert record["entity_names"] == ["Orla", "a kettle"]

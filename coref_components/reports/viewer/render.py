@@ -10,7 +10,8 @@ from markupsafe import Markup, escape
 
 from coref_components.document import Document, Span
 from coref_components.reports.templates import fill
-from coref_components.text.rewrite import entity_names
+from coref_components.text.clustered import ClusteredText
+from coref_components.text.naming import public_names
 
 Clusters = Sequence[Sequence[Span]]
 
@@ -27,6 +28,7 @@ class _Mark(NamedTuple):
 class _Entity(NamedTuple):
     number: int
     name: str
+    type: str
     counts: list[int]  # its mentions on each side
 
 
@@ -47,7 +49,7 @@ def view(document: Document, gold: Iterable[Iterable[Sequence[int]]] | None = No
     if gold is not None:
         wanted = [[(start, end) for start, end in cluster] for cluster in gold]
         sides = [wanted, _aligned(predicted, wanted)]
-    entities = _entities(text, sides)
+    entities = _entities(document, sides)
     if gold is None:
         return View(document.id, entities, [[_markup(text, 0, len(text), _marks(predicted))]], None)
 
@@ -76,14 +78,20 @@ def page(views: Sequence[View], title: str) -> str:
     return fill(_TEMPLATE, views=views, title=title, hue=_hue)
 
 
-def _entities(text: str, sides: Sequence[Clusters]) -> list[_Entity]:
+def _entities(document: Document, sides: Sequence[Clusters]) -> list[_Entity]:
     """The clusters at one index of all sides are one entity, named by the first side that can."""
-    names = [entity_names(text, [[s for s in c if s[0] != s[1]] for c in side]) for side in sides]
-    rows = zip(zip_longest(*names, fillvalue=""), zip_longest(*sides, fillvalue=()), strict=True)
+    clustered = [ClusteredText.of(document, side) for side in sides]
+    names = zip_longest(*map(public_names, clustered))
+    types = zip_longest(*([entity.type for entity in own.entities] for own in clustered))
+    rows = zip(names, types, zip_longest(*sides, fillvalue=()), strict=True)
     return [
-        _Entity(number, next(filter(None, own_names), ""), list(map(len, clusters)))
-        for number, (own_names, clusters) in enumerate(rows, 1)
+        _Entity(number, _first(own_names), _first(own_types), list(map(len, clusters)))
+        for number, (own_names, own_types, clusters) in enumerate(rows, 1)
     ]
+
+
+def _first(labels: Iterable[str | None]) -> str:
+    return next(filter(None, labels), "")
 
 
 def _hue(number: int) -> int:
