@@ -131,13 +131,14 @@ def _into_corefud(
 class _Heads:
     def __init__(self, annotated: corefud.AnnotatedDocument, nodes: Sequence[Node]) -> None:
         self._parents, self._nodes = annotated.parents, nodes
+        self._has_trees = any(parent is not None for parent in self._parents)
         self._place = {node: place for place, node in enumerate(annotated.lines)}
 
     def field(self, span: Span) -> str:
         """`--2` for the second node. Empty nodes between the words count."""
         nodes = tuple(self._nodes[span[0] : span[1] + 1])
         mention = EntityMention((nodes,), None)
-        if not mention.has_head(self._parents):
+        if not self._has_trees or not mention.has_head(self._parents):
             return ""
         return f"--{self._place[mention.head_in(self._parents)] - self._place[nodes[0]] + 1}"
 

@@ -128,7 +128,7 @@ def test_stanza_s_chains_give_way_to_the_new_ones(tmp_path):
         row.format(1, "coref_chains=unit-id0") + row.format(2, "_")
     )
     text, _ = rewritten(corefud, path, lambda _: [[(1, 1)]])
-    assert text.split("\n", 1)[1] == row.format(1, "_") + row.format(2, "Entity=(e1--1)")
+    assert text.split("\n", 1)[1] == row.format(1, "_") + row.format(2, "Entity=(e1)")
 
 
 def random_clusters(document):
