@@ -21,7 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     hoi.add_argument(
         "--max-length", type=shared.positive_integer, help="max_segment_len in training; required"
     )
-    hoi.add_argument("--reduction", choices=["max", "mean"], default="max", help="for CM")
+    hoi.add_argument("--reduction", choices=["max", "mean"], help="cluster_reduce; by default max")
+    hoi.add_argument("--easy-cluster-first", action="store_true", help="if that was true")
+    hoi.add_argument("--max-antecedent", action="store_true", help="if that was the higher_order")
+    hoi.add_argument(
+        "--rounds", type=shared.positive_integer, help="coref_depth less one; by default 1"
+    )
     hoi.add_argument(
         "--encoder",
         default="google-bert/bert-base-cased",
@@ -42,6 +47,8 @@ def run(args: argparse.Namespace) -> None:
     from coref_components.importers.base import write_archive
 
     if not Path(args.source).is_file():
+        if args.easy_cluster_first or args.max_antecedent or args.rounds:
+            raise InputError(f"{args.source} is no file, so coref-hoi's options do not apply to it")
         imported = fastcoref.convert(args.source)
     elif args.max_length is None:
         raise InputError(
@@ -50,6 +57,9 @@ def run(args: argparse.Namespace) -> None:
             "give the folder"
         )
     else:
-        imported = coref_hoi.convert(args.source, args.encoder, args.max_length, args.reduction)
+        options = coref_hoi.HigherOrder(
+            args.reduction, args.easy_cluster_first, args.max_antecedent, args.rounds
+        )
+        imported = coref_hoi.convert(args.source, args.encoder, args.max_length, options)
     write_archive(imported, args.target)
     logger.info("Wrote %s", args.target)

@@ -1,16 +1,20 @@
 """coref-hoi's state dicts. The keys that are present tell the method."""
 
+import logging
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoTokenizer
+from transformers import AutoConfig, AutoTokenizer, PretrainedConfig
 
 from coref_components.common.errors import InputError, located
+from coref_components.formats.ontonotes import GENRES
 from coref_components.importers.base import Imported, Renamer
 from coref_components.storage import pretrained
 from coref_components.storage.weights import read_weights
 
-GENRES = ("bc", "bn", "mz", "nw", "pt", "tc", "wb")
+logger = logging.getLogger(__name__)
+
 _FEATURES = {
     "speaker": "emb_same_speaker",
     "genre": "emb_genre",
@@ -18,9 +22,36 @@ _FEATURES = {
     "distance": "emb_top_antecedent_distance",
 }
 _ATTENTION_HEAD_SIZE = 64
+_ASSUMED = {
+    "reduction": "cluster_reduce = max, as in the released weights (their default is mean)",
+    "easy_cluster_first": "easy_cluster_first = false",
+    "max_antecedent": "higher_order = attended_antecedent",
+    "rounds": "one round, which is coref_depth = 2",
+}
 
 
-def convert(source: str, encoder: str, max_length: int, reduction: str) -> Imported:
+@dataclass(frozen=True)
+class HigherOrder:
+    """The settings of their training that leave no trace in the weights.
+
+    Attributes:
+        reduction: Their `cluster_reduce`, `max` or `mean`.
+        easy_cluster_first: As they call it.
+        max_antecedent: Their `higher_order` was that, and not `attended_antecedent`.
+        rounds: Their `coref_depth`, less one.
+    """
+
+    reduction: str | None = None
+    easy_cluster_first: bool = False
+    max_antecedent: bool = False
+    rounds: int | None = None
+
+
+def convert(source: str, encoder: str, max_length: int, options: HigherOrder) -> Imported:
+    """The model in the state dict at `source`. The log says what had to be assumed.
+
+    `encoder` gives the tokenizer and the config, and `max_length` is their `max_segment_len`.
+    """
     renamer = Renamer(read_weights(source))
     config = pretrained.load(AutoConfig, encoder, "encoder")
     tokenizer = pretrained.load(AutoTokenizer, encoder, "tokenizer")
@@ -28,13 +59,14 @@ def convert(source: str, encoder: str, max_length: int, reduction: str) -> Impor
         _fit_encoder(config, renamer, encoder)
         renamer.encoder("bert")
         model = _coarse_to_fine(renamer)
-        model |= _higher_order(renamer, model["extractor"]["feature_size"], reduction)
+        model |= _higher_order(renamer, model["extractor"]["feature_size"], options)
         weights = renamer.finish()
+    logger.info("Assumed their pruning: 0.4 spans a piece, at most 3,900, and 50 antecedents.")
     segmenter = {"split": "sentences", "max_length": max_length, "boundaries": "piece"}
     return Imported(source, config, tokenizer, segmenter, model, weights, GENRES)
 
 
-def _fit_encoder(config: Any, renamer: Renamer, name: str) -> None:
+def _fit_encoder(config: PretrainedConfig, renamer: Renamer, name: str) -> None:
     pieces, size = renamer.peek("bert.embeddings.word_embeddings.weight").shape
     if pieces != config.vocab_size:
         raise InputError(
@@ -104,21 +136,52 @@ def _coarse_to_fine(renamer: Renamer) -> dict[str, Any]:
     }
 
 
-def _higher_order(renamer: Renamer, features: int, reduction: str) -> dict[str, Any]:
+def _higher_order(renamer: Renamer, features: int, options: HigherOrder) -> dict[str, Any]:
     def has(layer: str) -> bool:
         return any(name.startswith(f"{layer}.") for name in renamer.theirs)
 
     if has("cluster_score_ffnn"):
-        renamer.ours["merger.scorer.size.weight"] = renamer.take("emb_cluster_size.weight")
-        size = _pair_feedforward(renamer, "cluster_score_ffnn", "merger.scorer.ffnn", features)
-        options = {"reduction": reduction, "hidden_size": size, "feature_size": features}
-        return {"merger": {"type": "sequential", **options}, "dual_loss": True}
+        return _merger(renamer, features, options)
     if not has("gate_ffnn"):
+        _settle(options, "coarse-to-fine with no higher-order inference")
         return {}
     # Their gate weighs the summary and ours the mention: sigmoid(-x) = 1 - sigmoid(x).
     for kind in ("weight", "bias"):
         renamer.ours[f"refiner.gate.{kind}"] = -renamer.take(f"gate_ffnn.{kind}")
-    if not has("span_attn_ffnn"):
-        return {"refiner": {"type": "attended_antecedent"}}
-    renamer.layer("span_attn_ffnn", "refiner.attention")
-    return {"refiner": {"type": "span_clustering"}}
+    if has("span_attn_ffnn"):
+        renamer.layer("span_attn_ffnn", "refiner.attention")
+        _settle(options, "span clustering", "rounds")
+        refiner = "span_clustering"
+    else:
+        _settle(options, "an antecedent refiner", "max_antecedent", "rounds")
+        refiner = "max_antecedent" if options.max_antecedent else "attended_antecedent"
+    return {"refiner": {"type": refiner, "rounds": options.rounds or 1}}
+
+
+def _merger(renamer: Renamer, features: int, options: HigherOrder) -> dict[str, Any]:
+    _settle(options, "cluster merging", "reduction", "easy_cluster_first")
+    renamer.ours["merger.scorer.size.weight"] = renamer.take("emb_cluster_size.weight")
+    size = _pair_feedforward(renamer, "cluster_score_ffnn", "merger.scorer.ffnn", features)
+    merger = {
+        "type": "easy_first" if options.easy_cluster_first else "sequential",
+        "reduction": options.reduction or "max",
+        "hidden_size": size,
+        "feature_size": features,
+    }
+    return {"merger": merger, "dual_loss": True}
+
+
+def _settle(options: HigherOrder, method: str, *applicable: str) -> None:
+    """Refuses the options that are not `applicable` to `method`, and says what it assumes."""
+    given = {name for name, value in asdict(options).items() if value}
+    # Earlier releases took a reduction for any method.
+    if strays := sorted(given - {*applicable, "reduction"}):
+        raise InputError(f"the weights are those of {method}, which has no {_flag(strays[0])}")
+    logger.info("The weights are those of %s.", method)
+    for name in applicable:
+        if name not in given:
+            logger.warning("Assumed %s; if not, give %s.", _ASSUMED[name], _flag(name))
+
+
+def _flag(option: str) -> str:
+    return "--" + option.replace("_", "-")

@@ -8,7 +8,7 @@ from huggingface_hub import snapshot_download
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
-from transformers import AutoConfig, AutoTokenizer
+from transformers import AutoConfig, AutoTokenizer, PretrainedConfig
 
 from coref_components.common.errors import InputError, located
 from coref_components.importers.base import Imported, Renamer
@@ -20,6 +20,7 @@ _SCORERS = 7  # six categories, then the shared one
 
 
 def convert(source: str) -> Imported:
+    """The model in the folder, or under the hub name, `source`."""
     folder = Path(source) if Path(source).is_dir() else _download(source)
     config = pretrained.load(AutoConfig, str(folder), "encoder")
     tokenizer = pretrained.load(AutoTokenizer, str(folder), "tokenizer")
@@ -39,11 +40,13 @@ def convert(source: str) -> Imported:
         (_lingmess_scorers if lingmess else _single_scorer)(renamer)
         weights = renamer.finish()
 
-    # LingMess reads a document in one pass, as far as its encoder's positions go.
-    length = min(config.max_position_embeddings, head.get("max_doc_len") or 4096) // 512 * 512
+    length = head["max_segment_len"]
+    if lingmess:  # it reads a document in one pass, as far as its encoder's positions go
+        positions = min(config.max_position_embeddings, head.get("max_doc_len") or 4096)
+        length = positions // 512 * 512 or length
     segmenter = {
         "split": "slices",
-        "max_length": (lingmess and length) or head["max_segment_len"],
+        "max_length": length,
         "speaker_markers": True,
         "boundaries": "piece",
         "cross_sentences": True,
@@ -51,7 +54,7 @@ def convert(source: str) -> Imported:
     return Imported(source, config, tokenizer, segmenter, _model(config, head, lingmess), weights)
 
 
-def _model(config: Any, head: dict[str, Any], lingmess: bool) -> dict[str, Any]:
+def _model(config: PretrainedConfig, head: dict[str, Any], lingmess: bool) -> dict[str, Any]:
     sizes = {
         "hidden_size": head["ffnn_size"],
         "layer_norm_eps": config.layer_norm_eps,

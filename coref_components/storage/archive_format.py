@@ -34,14 +34,14 @@ def load_model(config: Params, folder: Path, weights_file: str | PathLike | None
     params = config.get("model").duplicate()
     params.pop("initial_weights", None)
     vocab = Vocabulary.from_files(folder / "vocabulary")
-    with pretrained.opening(folder), _NoRandomWeights():
+    with pretrained.opening(folder), NoRandomWeights():
         model = Model.from_params(vocab=vocab, params=params)
     merge_adapters(model, state)
     weights.load_strictly(model, state)
     return model
 
 
-class _NoRandomWeights(TorchFunctionMode):
+class NoRandomWeights(TorchFunctionMode):
     """Skips drawing weights that the archive's will replace. It holds for its own thread alone."""
 
     _DRAWS = ("normal_", "uniform_", "kaiming_uniform_")

@@ -4,6 +4,7 @@ checks/fastcoref_parity.py compares with fastcoref's own code.
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from transformers import AutoModel
 
 import coref_components
 from coref_components.archives import sources
-from coref_components.archives.opening import load_predictor
+from coref_components.archives.opening import load_predictor, read_archived_config
 from coref_components.importers import fastcoref
 from tests.reference.model import bucket, lingmess_category
 from tests.support import CONFIGS, TINY, batch_of, dense, random_document
@@ -156,7 +157,7 @@ def coref_hoi_state(encoder, method):
     )
 
 
-def import_coref_hoi(allennlp, encoder, folder, state):
+def import_coref_hoi(allennlp, encoder, folder, state, *options):
     torch.save(state, folder / "model.bin")
     allennlp(
         "coref-import",
@@ -166,6 +167,7 @@ def import_coref_hoi(allennlp, encoder, folder, state):
         24,
         "--encoder",
         encoder,
+        *options,
     )
     return folder / "out.tar.gz"
 
@@ -222,6 +224,54 @@ def test_coref_hoi_scores(method, part, encoder, allennlp, tmp_path):
         torch.testing.assert_close(
             model.refiner(mentions, scores.ranking).vectors, f * a + (1 - f) * g
         )
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "part", "assumed"),
+    [
+        ("c2f", "--reduction max", {}, []),
+        ("aa", "", {"type": "attended_antecedent", "rounds": 1}, ["--max-antecedent", "--rounds"]),
+        ("aa", "--max-antecedent --rounds 2", {"type": "max_antecedent", "rounds": 2}, []),
+        ("sc", "--rounds 3", {"type": "span_clustering", "rounds": 3}, []),
+        (
+            "cm",
+            "--reduction mean",
+            {"type": "sequential", "reduction": "mean"},
+            ["--easy-cluster-first"],
+        ),
+        ("cm", "--easy-cluster-first", {"type": "easy_first", "reduction": "max"}, ["--reduction"]),
+    ],
+)
+def test_what_the_weights_do_not_record_is_given_or_said_to_be_assumed(
+    method, options, part, assumed, encoder, allennlp, tmp_path, caplog
+):
+    state = coref_hoi_state(encoder, method)
+    archive = import_coref_hoi(allennlp, encoder, tmp_path, state, *options.split())
+    config = read_archived_config(str(archive))["model"]
+    assert part.items() <= config.get("merger", config.get("refiner", {})).items()
+    assert re.findall(r"Assumed .*; if not, give (\S+)\.", caplog.text) == assumed
+
+
+def test_max_antecedent_gates_in_the_best_antecedent(encoder, allennlp, tmp_path):
+    state = coref_hoi_state(encoder, "aa")
+    archive = import_coref_hoi(allennlp, encoder, tmp_path, state, "--max-antecedent")
+    predictor = load_predictor(str(archive), overrides={"model.use_hoi": False})
+    scores = predictor.model.score(batch_of(predictor, [random_document(0)]))
+    g = scores.mentions.vectors
+    best = dense(scores.ranking).fill_diagonal_(0).argmax(dim=1)  # ε scores 0, and is the mention
+    assert (best != torch.arange(len(g))).any()
+    f = apply(state, "gate_ffnn", torch.cat([g, g[best]], dim=1)).sigmoid()
+    refined = predictor.model.refiner(scores.mentions, scores.ranking).vectors
+    torch.testing.assert_close(refined, f * g[best] + (1 - f) * g)
+
+
+@pytest.mark.parametrize(
+    ("method", "option"),
+    [("aa", "--easy-cluster-first"), ("sc", "--max-antecedent"), ("cm", "--rounds=2")],
+)
+def test_an_option_of_another_method_is_refused(method, option, encoder, allennlp, tmp_path):
+    with pytest.raises(SystemExit, match=f"model.bin: .* which has no {option.split('=')[0]}"):
+        import_coref_hoi(allennlp, encoder, tmp_path, coref_hoi_state(encoder, method), option)
 
 
 @pytest.mark.parametrize(
