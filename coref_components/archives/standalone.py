@@ -7,13 +7,12 @@ from pathlib import Path
 import torch
 from allennlp import _compat
 from allennlp.models.archival import archive_model
+from transformers import PreTrainedModel
 
 from coref_components.archives.opening import load_predictor, read_archived_config
 from coref_components.archives.sources import copy_archive, loadable
 from coref_components.common.files import replacing
 from coref_components.storage.weights import read_weights
-
-_ENCODER = "encoder.transformer."
 
 
 def write_standalone(name: str, target: Path) -> None:
@@ -25,19 +24,31 @@ def write_standalone(name: str, target: Path) -> None:
     """
     with loadable(name) as source, tempfile.TemporaryDirectory() as scratch:
         config = read_archived_config(source)
-        if not config["model"]["encoder"].pop("adapters", None):
+        if not _remove_adapters(config["model"]):
             copy_archive(source, target)
             return
         # The stored weights are the plain ones, whatever the config turns them into.
         overrides = {"model.int8": False} if config["model"].get("int8") else {}
-        merged = load_predictor(source, overrides=overrides).model.encoder.transformer
+        model = load_predictor(source, overrides=overrides).model
 
         packed, folder = Path(scratch, "model.tar.gz"), Path(scratch, "model")
         copy_archive(source, packed)
         _compat.unpack(packed, str(folder))
         stored = read_weights(folder / "weights.th")
-        head = {key: value for key, value in stored.items() if not key.startswith(_ENCODER)}
-        torch.save(head | merged.state_dict(prefix=_ENCODER), folder / "weights.th")
+        for path, module in model.named_modules():
+            if isinstance(module, PreTrainedModel):
+                others = {key: own for key, own in stored.items() if not key.startswith(f"{path}.")}
+                stored = others | module.state_dict(prefix=f"{path}.")
+        torch.save(stored, folder / "weights.th")
         (folder / "config.json").write_text(json.dumps(config, indent=2))
         with replacing(target) as written:
             archive_model(folder, "weights.th", archive_path=written)
+
+
+def _remove_adapters(config: object) -> bool:
+    """Whether there were any. A plugin's encoder may hold its transformer at any depth."""
+    if not isinstance(config, dict):
+        return False
+    own = config.pop("adapters", None) if "model_name" in config else None
+    inner = [_remove_adapters(value) for value in config.values()]
+    return own is not None or any(inner)

@@ -85,6 +85,14 @@ def load(loader: Any, model_name: str, folder: str, **options: Any) -> Any:
             _announce_download(model_name)
         return loader.from_pretrained(model_name, trust_remote_code=False, **options)
     except (OSError, ValueError) as error:
+        archive = OPEN_ARCHIVE.get()
+        if archive is not None and not Path(model_name).is_relative_to(archive):
+            cause = str(error).partition("\n")[0]
+            raise InputError(
+                f"cannot load the {folder} {model_name}, which the model's adapters need "
+                f"({cause}). Where it can be had, `allennlp coref-fetch MODEL OUT.tar.gz` writes "
+                "an archive that needs nothing else"
+            ) from None
         raise InputError(f"cannot load the {folder} of {model_name}: {error}") from None
 
 

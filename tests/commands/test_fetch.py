@@ -23,7 +23,7 @@ def test_the_written_archive_scores_the_same_without_the_encoder(encoder, allenn
     shutil.rmtree(base)
     for name in ("a.tar.gz", "b.tar.gz"):
         torch.testing.assert_close(link_scores(tmp_path / name), expected)
-    with pytest.raises(InputError, match="cannot load the encoder"):
+    with pytest.raises(InputError, match="cannot load the encoder .*allennlp coref-fetch MODEL"):
         load_predictor(str(archive))
 
 
