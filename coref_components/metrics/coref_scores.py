@@ -53,6 +53,11 @@ class CorefScores(Metric):
         self._metrics = metrics_for(self._scores)
         self.reset()
 
+    @property
+    def needs_documents(self) -> bool:
+        """Whether mentions match by their heads, which only `add_documents` can see."""
+        return self._pairing.match != "exact"
+
     def __call__(self, predictions: Tensor, gold_labels: Tensor, mask: None = None) -> None:
         """Counts one batch, on the device of the tables. It takes exact matching only.
 
@@ -61,7 +66,7 @@ class CorefScores(Metric):
             gold_labels: The same for the gold mentions.
             mask: Unused; AllenNLP's metrics have it.
         """
-        if self._pairing.match != "exact":
+        if self.needs_documents:
             raise ConfigurationError("a table of spans has no heads; call add_documents")
         self._add(predictions, gold_labels)
 
@@ -99,7 +104,7 @@ class CorefScores(Metric):
             if is_distributed():
                 counts = counts.cuda() if dist.get_backend() == "nccl" else counts
                 dist.all_reduce(counts)
-        found = summarize(counts, self._metrics, corefud=self._pairing.match != "exact")
+        found = summarize(counts, self._metrics, corefud=self.needs_documents)
         return {"conll_f1": found["conll_f1"]} | {
             f"{score}_{name}": value
             for score in self._scores

@@ -7,6 +7,7 @@ import torch
 from allennlp.training.metrics import Metric
 
 from coref_components.metrics.contingency import mention_table
+from coref_components.metrics.coref_scores import CorefScores
 from coref_components.modules.part import build_part
 from coref_components.prediction import Prediction
 
@@ -35,7 +36,11 @@ class ClusterMetrics:
         found = mention_table(prediction.clusters for prediction in predictions).to(device)
         gold = mention_table(p.document.clusters or () for p in predictions).to(device)
         for metric in self._metrics.values():
-            metric(found, gold)
+            if isinstance(metric, CorefScores) and metric.needs_documents:
+                documents = [prediction.document for prediction in predictions]
+                metric.add_documents(documents, [own.clusters for own in predictions])
+            else:
+                metric(found, gold)
 
     def read(self, reset: bool) -> dict[str, float]:
         """A value's key starts with its metric's name, except for `coref`."""

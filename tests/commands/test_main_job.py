@@ -3,11 +3,13 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from coref_components import read_documents, write_documents
 from coref_components.analysis import speed
 from coref_components.archives.opening import load_predictor
 from tests.support import CONFIGS, FIXTURES, TINY, cases, read_jsonl, write_jsonl
@@ -151,6 +153,19 @@ def test_evaluate_agrees_with_coref_score(options, archive, allennlp, tmp_path):
     assert (evaluated["conll_f1"], evaluated["lea_f1"]) == pytest.approx(
         (scored["conll_f1"], scored["lea"]["f1"])
     )
+
+
+def test_a_model_can_be_scored_by_heads(archive, allennlp, tmp_path):
+    record = read_jsonl(TINY)[0]
+    record["clusters"][1][0] = [3, 3]  # "kettle", where the model finds "the kettle"
+    parents = [1, -1, 3, 1, 1, 6, -1, 6, 10, 10, 6, 6]
+    (document,) = read_documents(write_jsonl(tmp_path / "a.jsonl", [record]))
+    write_documents([replace(document, columns={"head": parents})], tmp_path / "a.conllu")
+    metrics = {"heads": {"type": "coref_scores", "match": "head", "scores": ["blanc"]}}
+    options = ["-o", json.dumps({"model.metrics": metrics}), "--output-file", tmp_path / "m.json"]
+    allennlp("evaluate", archive, tmp_path / "a.conllu", *options)
+    found = json.loads((tmp_path / "m.json").read_text())
+    assert found["conll_f1"] < found["heads_conll_f1"] == found["heads_blanc_f1"] == 1
 
 
 def test_evaluate_can_write_its_predictions(archive, allennlp, tmp_path):
