@@ -1,6 +1,7 @@
 """Installed as allennlp._compat: what the edited AllenNLP files call."""
 
 import contextlib
+import dataclasses
 import hashlib
 import json
 import os
@@ -29,6 +30,8 @@ ALWAYS_ARCHIVED = ("encoder", "tokenizer")
 MAX_ARCHIVE_BYTES, MAX_ARCHIVE_MEMBERS = 32 << 30, 10_000
 # A package adds a function here to give names to its files. It returns any other name unchanged.
 PATH_RESOLVERS: list[Callable[[str], str]] = []
+# A package adds to this what to say about a `type` that is not registered.
+NAME_HINTS: dict[str, str] = {}
 
 _REFUSED_KEYS = ("serialization_dir", "_pretrained", "trust_remote_code")
 _DISTRUST = ContextVar("distrust", default=False)
@@ -131,6 +134,20 @@ def check_class_path(base: type, module: str, name: str) -> None:
             f"the archive's config names {module}.{name}, which is no {base.__name__} that has "
             "been imported; if it is a plugin's, name its package in --include-package"
         )
+
+
+def explain_unknown(name: str) -> None:
+    """Raises the hint for the unregistered `name`, if there is one."""
+    from allennlp.common.checks import ConfigurationError
+
+    if name in NAME_HINTS:
+        raise ConfigurationError(NAME_HINTS[name])
+
+
+def public_fields(structure: Any) -> dict[str, Any]:
+    """A dataclass's fields by name, without copying them."""
+    names = (field.name for field in dataclasses.fields(structure))
+    return {name: getattr(structure, name) for name in names if not name.startswith("_")}
 
 
 def bounded_members(tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:

@@ -28,6 +28,7 @@ _SCHEDULES = (
 )
 _TOKENIZER = "data/tokenizers/pretrained_transformer_tokenizer.py"
 _TRAINER = "training/gradient_descent_trainer.py"
+_WANDB = "training/callbacks/wandb.py"
 
 # Every command imports nearly all of AllenNLP, so these must not be needed until they are used.
 OPTIONAL_PACKAGES = frozenset(
@@ -193,6 +194,48 @@ _COMMAND_LINE = [
     ),
 ]
 
+_TOOLS = [
+    # A name that is not registered may have a better explanation than a missing import.
+    Edit(
+        "common/params.py",
+        "            key_str = self.history + key\n",
+        "            from allennlp._compat import explain_unknown\n\n"
+        "            explain_unknown(str(value))\n"
+        "            key_str = self.history + key\n",
+    ),
+    Edit(
+        "common/registrable.py",
+        "            # is not a qualified class name\n",
+        "            from allennlp._compat import explain_unknown\n\n"
+        "            explain_unknown(name)\n",
+    ),
+    # `capture_model_internals` records what each module returns, and ours return dataclasses.
+    Edit(
+        "common/util.py",
+        "        return x.to_json()\n",
+        "        return x.to_json()\n"
+        "    elif hasattr(x, '__dataclass_fields__'):\n"
+        "        from allennlp._compat import public_fields\n\n"
+        "        return sanitize(public_fields(x))\n",
+    ),
+    # `ModelTestCase` compares batches and outputs, and ours hold dataclasses with arrays in them.
+    Edit(
+        "common/testing/model_test_case.py",
+        "        elif isinstance(field1, dict):\n",
+        "        elif isinstance(field1, numpy.ndarray):\n"
+        "            assert_allclose(field1, field2, rtol=tolerance, err_msg=name)\n"
+        "        elif hasattr(field1, '__dataclass_fields__'):\n"
+        "            from allennlp._compat import public_fields\n\n"
+        "            fields = public_fields(field1), public_fields(field2)\n"
+        "            self.assert_fields_equal(*fields, name, tolerance)\n"
+        "        elif isinstance(field1, dict):\n",
+    ),
+    # wandb has dropped `generate_id` and anonymous accounts.
+    Edit(_WANDB, "self.wandb.util.generate_id()", "secrets.token_hex(4)"),
+    Edit(_WANDB, "import os\n", "import os\nimport secrets\n"),
+    Edit(_WANDB, '            anonymous="allow",\n', ""),
+]
+
 # `cuda_device` may also be a torch.device that has no number, such as Apple's mps.
 _DEVICES = [
     Edit("common/checks.py", 'if device != torch.device("cpu"):', 'if device.type == "cuda":'),
@@ -227,4 +270,4 @@ _START_UP = [
     *(Edit(_SCHEDULERS, f"= {name}(", f"= transformers.{name}(") for name in _SCHEDULES),
 ]
 
-EDITS = _COMPATIBILITY + _ARCHIVES + _CHECKPOINTS + _COMMAND_LINE + _DEVICES + _START_UP
+EDITS = _COMPATIBILITY + _ARCHIVES + _CHECKPOINTS + _COMMAND_LINE + _TOOLS + _DEVICES + _START_UP

@@ -8,7 +8,7 @@ from allennlp.models import Model
 from allennlp.predictors import Predictor
 from tqdm.auto import tqdm
 
-from coref_components.common.errors import located
+from coref_components.common.errors import InputError, located
 from coref_components.common.files import standard_input
 from coref_components.data.loader import fill_batches
 from coref_components.data.reader import CorefReader
@@ -17,6 +17,9 @@ from coref_components.formats import jsonlines
 from coref_components.formats.corpus import open_corpus
 from coref_components.model.coref_model import CorefModel
 from coref_components.prediction import Prediction
+from coref_components.text.clustered import ClusteredText
+from coref_components.text.resolved import apply_replacements
+from coref_components.text.rewriter import Rewriter, Wishes
 
 
 class _Parsed(dict):
@@ -68,6 +71,24 @@ class CorefPredictor(Predictor):
         """
         instances = [self._dataset_reader.text_to_instance(document) for document in documents]
         return self._predict(instances, threshold, progress)
+
+    def predict(self, document: str) -> JsonDict:
+        """The output record for the raw text `document`."""
+        return self.predict_json({"text": document})
+
+    def predict_tokenized(self, tokenized_document: Sequence[str]) -> JsonDict:
+        """The output record for the words of `tokenized_document`, which stay as they are."""
+        if isinstance(tokenized_document, str):
+            raise InputError("predict_tokenized takes a list of words; a text goes to predict")
+        return self.predict_json({"tokens": list(tokenized_document)})
+
+    def coref_resolved(self, document: str) -> str:
+        """The raw text `document`, with its pronouns replaced as in `Result.resolved_text`."""
+        (prediction,) = self.predict_documents([self._to_document({"text": document})])
+        found = prediction.annotated()
+        clusters = [list(map(found.char_span, cluster)) for cluster in prediction.clusters]
+        rewriter = Rewriter(ClusteredText.of(found, clusters), Wishes())
+        return apply_replacements(document, rewriter.replacements(0, len(document)))
 
     def load_file(self, path: str) -> Iterator[JsonDict]:
         """The records of standard input (`-`), or of a corpus in any format."""

@@ -3,6 +3,7 @@
 from allennlp import _compat
 
 from coref_components import training
+from coref_components.common import allennlp_models
 from coref_components.common.paths import find_archive
 from coref_components.data import loader
 from coref_components.data.augmentations import Augmentation
@@ -28,6 +29,7 @@ from coref_components.structures import Mentions, Pairs, Place, Ranking, Tokens
 
 # AllenNLP's own commands then take a shipped model's name for an archive too.
 _compat.PATH_RESOLVERS.append(find_archive)
+_compat.NAME_HINTS.update(allennlp_models.HINTS)
 
 __all__ = [
     "AntecedentPruner",

@@ -1,5 +1,7 @@
 """AllenNLP's smaller commands."""
 
+import json
+
 import pytest
 
 from coref_components.commands import find_lr
@@ -47,3 +49,30 @@ def test_build_vocab_follows_its_overrides(allennlp, encoder, tmp_path, monkeypa
     assert "Vocab saved" in allennlp(*command)
     with pytest.raises(SystemExit, match="exists; --force replaces it"):
         allennlp(*command)
+
+
+def test_the_wandb_callback_logs_offline(allennlp, encoder, tmp_path, monkeypatch):
+    # No report of any kind leaves the machine, and nothing asks where the machine is.
+    settings = {"MODE": "offline", "ERROR_REPORTING": "false", "CONSOLE": "off"}
+    settings |= {"X_DISABLE_STATS": "true", "X_DISABLE_META": "true"}
+    settings |= {f"{kind}_DIR": str(tmp_path / kind) for kind in ("CACHE", "CONFIG", "DATA")}
+    for name, value in settings.items():
+        monkeypatch.setenv(f"WANDB_{name}", value)
+    wandb = pytest.importorskip("wandb")
+    for name, value in {"ENCODER": encoder, "TRAIN": TINY, "DEV": TINY}.items():
+        monkeypatch.setenv(f"COREF_{name}", str(value))
+    logged, log = {}, wandb.Run.log
+
+    def note(run, values, **options):
+        logged.update(values)
+        log(run, values, **options)
+
+    monkeypatch.setattr(wandb.Run, "log", note)
+    overrides = json.dumps({"trainer.num_epochs": 1, "trainer.callbacks": ["wandb"]})
+    try:
+        allennlp("train", CONFIGS / "c2f.jsonnet", "-s", tmp_path / "run", "-o", overrides)
+    finally:
+        wandb.teardown()
+    metrics = json.loads((tmp_path / "run" / "metrics.json").read_text())
+    assert logged["validation/conll_f1"] == metrics["validation_conll_f1"]
+    assert list((tmp_path / "run" / "wandb").glob("offline-run-*/*.wandb"))
