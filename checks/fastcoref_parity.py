@@ -19,6 +19,7 @@ from coref_components import Document, read_documents
 from coref_components.archives.opening import load_predictor
 from coref_components.importers import fastcoref
 from coref_components.importers.base import write_archive
+from coref_components.predictor import CorefPredictor
 
 TOLERANCE = 1e-4
 TOKENIZER = "distilbert/distilroberta-base"
@@ -42,7 +43,9 @@ SEEDED: dict[str, dict[str, Any]] = {
 
 
 @torch.no_grad()
-def compare(predictor: Any, document: Document, theirs: dict[str, Any]) -> tuple[bool, float, int]:
+def compare(
+    predictor: CorefPredictor, document: Document, theirs: dict[str, Any]
+) -> tuple[bool, float, int]:
     """Whether spans and clusters agree, the largest difference in a score, and our links."""
     model = predictor.model
     batch = model.collate([predictor.reader.text_to_instance(document)])
@@ -56,6 +59,7 @@ def compare(predictor: Any, document: Document, theirs: dict[str, Any]) -> tuple
 
 
 def check(kind: str, folder: Path | None, documents: list[Document], scratch: Path) -> bool:
+    """Whether one model class agrees on all `documents`. With no `folder`, weights are made."""
     words = [list(document.words) for document in documents]
     if folder is None:
         folder = scratch / kind
@@ -75,6 +79,7 @@ def check(kind: str, folder: Path | None, documents: list[Document], scratch: Pa
 
 
 def main() -> None:
+    """Checks both model classes. The exit status is 1 if either differs."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
     parser.add_argument("--documents", type=int, default=20)

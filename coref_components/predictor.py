@@ -54,12 +54,12 @@ class CorefPredictor(Predictor):
 
     @property
     def model(self) -> CorefModel:
-        """The model."""
+        """The model, for its lower-level steps such as `score` and `decode`."""
         return self._model
 
     @property
     def reader(self) -> CorefReader:
-        """The dataset reader."""
+        """The reader, which turns a `Document` into the model's input."""
         return self._dataset_reader
 
     def predict_documents(

@@ -48,6 +48,7 @@ def count_pairs(
 
 
 def category_scores(categories: Sequence[str], findings: Findings) -> dict[str, dict[str, Any]]:
+    """Each category's precision, recall and F1, with the counts from `count_pairs`."""
     scores = {}
     for name in categories:
         counts = {outcome: findings.counts[f"{name} {outcome}"] for outcome in _OUTCOMES}

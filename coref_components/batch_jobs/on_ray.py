@@ -62,7 +62,8 @@ class CorefActor:
     def _run(self, shard: Shard) -> Output | InputError:
         import ray
 
-        if ray.get(self._attempts.begin.remote(shard.number)) <= _MAX_ATTEMPTS:
+        begun: ray.ObjectRef[int] = self._attempts.begin.remote(shard.number)
+        if ray.get(begun) <= _MAX_ATTEMPTS:
             return self._worker(shard)
         first = shard.items[0]
         return InputError(

@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
     args.cuda_device = for_allennlp(shared.device(args))
     args.archive_file = existing_archive(args.archive_file)
     with tempfile.TemporaryDirectory() as folder:
-        targets = {}
+        targets: dict[str, Path] = {}
         for option in _OUTPUTS:
             own = {
                 str(Path(folder, f"{option}-{number}")): path
