@@ -16,6 +16,13 @@ _AFTER_HEAD = frozenset(
         *("who", "whom", "whose", "which", "that", "where", "when", ",", "(", "—", ":"),
     ]
 )
+# "All of them" are "they", and "the city of Oslo" is "Oslo".
+_SAME_AS_AFTER_OF = frozenset(
+    [
+        *("all", "both", "city", "town", "village", "island", "state", "province", "county"),
+        *("kingdom", "republic", "month", "year"),
+    ]
+)
 
 
 def head_index(words: Sequence[str]) -> int:
@@ -43,3 +50,18 @@ def form_of(words: Sequence[str]) -> str:
     if first in _POSSESSIVE or any(word in POSSESSIVE_ENDINGS for word in words[:-1]):
         return "possessed"
     return "indefinite" if first in _INDEFINITE else "bare"
+
+
+def is_owner(words: Sequence[str], first: int, last: int) -> bool:
+    """Whether the part of a phrase from the word `first` to `last` owns what the phrase names.
+
+    That is a possessive at its start, or what follows "of" after its head. Anything else inside it,
+    as in "the man who lost his hat", may be the phrase's own entity.
+    """
+    lower = [word.lower() for word in words]
+    if first == 0:
+        # The ending may be inside the part or just after it, and something must follow.
+        ending = any(word in POSSESSIVE_ENDINGS for word in lower[:-1][last : last + 2])
+        return ending or (last == 0 and len(lower) > 1 and lower[0] in _POSSESSIVE)
+    head = head_index(words)
+    return lower[head + 1 : first] == ["of"] and lower[head] not in _SAME_AS_AFTER_OF

@@ -1,6 +1,6 @@
 """From a ranking to clusters."""
 
-from coref_components.modules.decoders import greedy
+from coref_components.modules.decoders import constrained, greedy
 from coref_components.modules.decoders.base import Decoder
 
-__all__ = ["Decoder", "greedy"]
+__all__ = ["Decoder", "greedy", "constrained"]
