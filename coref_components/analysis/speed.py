@@ -17,6 +17,7 @@ from coref_components.data.batch import Batch
 from coref_components.data.reader import CorefReader
 from coref_components.document import Document
 from coref_components.model.coref_model import CorefModel
+from coref_components.modules.encoders.base import lay_out
 from coref_components.predictor import CorefPredictor
 from coref_components.storage import pretrained
 from coref_components.structures import Pairs
@@ -156,7 +157,7 @@ def benchmark(
         "words": len(segmentation.document.words),
     }
 
-    layout = model.encoder(batch, model.max_span_width, torch.empty(0))
+    layout = lay_out(batch, model.max_span_width)
 
     @torch.no_grad()
     def encoder() -> None:

@@ -59,7 +59,7 @@ class Resolver:
         inputs: Input | None = None,
         *,
         tokens: Sequence[str] | Sequence[Sequence[str]] | None = None,
-        turns: Sequence[tuple[str | None, str]] | None = None,
+        turns: Sequence[tuple[str | None, str] | Mapping[str, Any]] | str | None = None,
         mentions: Sequence[tuple[int, int]] | None = None,
         threshold: float | None = None,
         progress: bool = True,
@@ -83,7 +83,8 @@ class Resolver:
         """A `Result` for one input, or a list of them, in order, for several.
 
         An input is a text, a `Document`, or a jsonlines record as a dict. In its place, give
-        `tokens` (words, or sentences of words) or `turns` (pairs of speaker and text). With
+        `tokens` (words, or sentences of words) or `turns` (pairs of speaker and text, chat
+        messages, or a pasted "Name: text" transcript). With
         `mentions`, only those spans are linked: half-open in characters, or inclusive in `tokens`.
 
         `inputs` may also be a list of inputs. A higher `threshold`, between 0 and 1, gives fewer
@@ -108,14 +109,19 @@ class Resolver:
         )
         return results[0] if alone else results
 
-    def stream(self, *, context_turns: int = 4, threshold: float | None = None) -> Stream:
-        """A new dialogue. Each turn is encoded after as many as `context_turns` earlier ones.
+    def stream(
+        self, *, context_turns: int = 4, threshold: float | None = None, state: bytes | None = None
+    ) -> Stream:
+        """A dialogue to which turns are added one at a time.
 
-        `threshold` is as in `predict`.
+        Args:
+            context_turns: How many earlier turns are read again with each new one.
+            threshold: As in `predict`.
+            state: What `Stream.save` gave with this model. The dialogue goes on from there.
         """
         if context_turns < 0:
             raise InputError(f"context_turns must be 0 or more, not {context_turns}")
-        return Stream(self._predictor, context_turns, _score_of(threshold), self._language)
+        return Stream(self._predictor, context_turns, _score_of(threshold), self._language, state)
 
     def _document(self, item: object, name: str) -> Document:
         if isinstance(item, Document):

@@ -1,20 +1,20 @@
 """Coreference in a dialogue, a turn at a time."""
 
 from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
-import torch
-
+from coref_components.api import stream_state
 from coref_components.api.results import Mention, Result
 from coref_components.common.errors import InputError
-from coref_components.document import Document, Span
-from coref_components.model.entity_store import EntityStore
-from coref_components.model.windows import Inference
-from coref_components.prediction import Link
+from coref_components.document import Span
+from coref_components.formats import chat
+from coref_components.model.dialogue import Dialogue, DialogueReader
+from coref_components.model.dialogue_entities import Member
 from coref_components.predictor import CorefPredictor
-from coref_components.text.rewrite import apply_replacements, find_replacements
 from coref_components.text.tokenize import join_turns, tokenize
 
 # An entity's name is sought among its first mentions, so that a long history costs nothing.
@@ -23,7 +23,14 @@ _NAMING_MENTIONS = 8
 
 @dataclass(frozen=True)
 class Turn:
-    """`mentions` are those that belong to an entity so far. Their offsets count within `text`."""
+    """What `Stream.add` found in one turn.
+
+    Attributes:
+        text: The turn, as it was given.
+        speaker: Who said it, if that is known.
+        mentions: Those that belong to an entity so far. Their offsets count within `text`.
+        resolved_text: `text` with its pronouns replaced, also by names from earlier turns.
+    """
 
     text: str
     speaker: str | None
@@ -35,153 +42,99 @@ class Turn:
         return vars(self) | {"mentions": [mention.to_json() for mention in self.mentions]}
 
 
-@dataclass
-class _Candidate:
-    turn: int
-    span: Span | None  # in the turn's words
-    probability: float | None
-    entity: int | None = None
-
-
 class Stream:
-    """Made by `Resolver.stream`. An entity's id never changes, and no link is taken back.
+    """A dialogue that grows. An entity's id never changes, and no link is taken back.
 
-    `entities[id]` lists an entity's mentions so far, each with offsets into its own turn.
+    `Resolver.stream` makes it from its `predictor` and `language`, and explains `context_turns`,
+    `threshold` and `state`.
+
+    Attributes:
+        entities: By id, an entity's mentions so far, each with offsets into its own turn.
     """
 
     def __init__(
-        self, predictor: CorefPredictor, context_turns: int, threshold: float | None, language: str
+        self,
+        predictor: CorefPredictor,
+        context_turns: int,
+        threshold: float | None,
+        language: str,
+        state: bytes | None = None,
     ) -> None:
+        self._reader = DialogueReader(predictor.model, predictor.reader, context_turns, threshold)
+        self._language = language
+        self._dialogue = Dialogue()
+        if state is not None:
+            self._dialogue = stream_state.from_bytes(state, predictor.model)
         self.entities: list[list[Mention]] = []
-        self._predictor, self._threshold, self._language = predictor, threshold, language
-        self._context_turns = context_turns
-        self._store = EntityStore()
-        self._turns: list[tuple[str, Document]] = []
-        self._speakers: dict[str, int] = {}
-        self._candidates: list[_Candidate] = []
-        self._members: list[list[_Candidate]] = []
-        self._pieces = 0
+        self._publish(0)
 
-    def add(self, text: str, speaker: str | None = None) -> Turn:
-        """Links the turn's mentions to the entities so far."""
+    def add(self, text: str | Mapping[str, Any], speaker: str | None = None) -> Turn:
+        """Links a turn's mentions to the entities so far.
+
+        Args:
+            text: What was said, or a chat message with `role` and `content`.
+            speaker: Who said it. A message's speaker is its `name`, or else its role.
+        """
+        if isinstance(text, Mapping):
+            role, text = chat.turn_of(text)
+            speaker = speaker or role or None
         if not isinstance(text, str) or not isinstance(speaker, str | None):
-            raise InputError("a turn is a string, and so is its speaker")
-        document = tokenize(f"turn-{len(self._turns) + 1}", text, self._language)
-        links = self._link(speaker or "", document) if document.words else []
-        self._turns.append((speaker or "", document))
-        first = len(self._candidates)
-        for link in links:
-            self._take(link)
-        own = [c for c in self._candidates[first:] if c.entity is not None and c.span]
+            raise InputError("a turn is a string or a chat message, and its speaker a string")
+        number, known = len(self._dialogue.turns), self._dialogue.entities
+        before = len(known.entity_of)
+        document = tokenize(f"turn-{number + 1}", text, self._language)
+        self._reader.add(self._dialogue, speaker or "", document)
+        self._publish(before)
+        own = known.by_turn[number]
         return Turn(text, speaker, list(map(self._mention, own)), self._resolved(own))
 
     def result(self) -> Result:
         """The whole dialogue, with a line break between turns. `clusters[id]` is an entity."""
-        document = join_turns("dialogue", self._turns)
-        firsts = list(accumulate((len(turn.words) for _, turn in self._turns), initial=0))
-        spans, clusters = [], []
-        for members, mentions in zip(self._members, self.entities, strict=True):
-            own = [tuple(firsts[c.turn] + end for end in c.span or ()) for c in members]
-            ranges = zip(mentions, (document.char_span((a, b)) for a, b in own), strict=True)
-            clusters.append([replace(mention, start=a, end=b) for mention, (a, b) in ranges])
-            spans.append(own)
-        annotation: dict[str, Any] = {"clusters": list(filter(None, spans))}
-        return Result(document.text or "", clusters, replace(document, **annotation))
+        return self._result_of(range(len(self._dialogue.turns)))
 
-    @torch.no_grad()
-    def _link(self, speaker: str, turn: Document) -> list[Link]:
-        model, reader = self._predictor.model, self._predictor.reader
-        document = self._with_context(speaker, turn)
-        batch = model.collate([reader.text_to_instance(document)])
-        (segmentation,) = batch.metadata
-        with model.autocast(batch.pieces.device):
-            vectors = model.encoder(batch, model.max_span_width).vectors
-        context = len(document.words) - len(turn.words)
-        first = int(segmentation.word_pieces[context, 0])
-        number = self._speakers.setdefault(speaker, len(self._speakers) + 1)
-        inference = Inference(model, model.threshold(self._threshold))
-        links = []
-        for start, stop in segmentation.window_bounds(model.max_window or len(segmentation)):
-            if (start := max(start, first)) < stop:
-                window = batch.window(0, start, stop)
-                place = replace(
-                    window.metadata[0],
-                    first_piece=self._pieces,
-                    first_segment=self._pieces // reader.segmenter.max_length,
-                    first_word=window.metadata[0].first_word - context,
-                )
-                window = replace(window, speaker=number * (window.speaker > 0), metadata=[place])
-                reading, _ = inference.link_window(window, self._store, vectors[start:stop])
-                links += reading.links
-                self._pieces += stop - start
-        return links
+    def save(self) -> bytes:
+        """The stream's state without the model. `model.stream(state=…)` goes on from it."""
+        return stream_state.to_bytes(self._dialogue, self._reader.model)
 
-    def _with_context(self, speaker: str, turn: Document) -> Document:
-        """The turn after as much of the last few as shares a segment with it."""
-        earlier = self._turns[max(len(self._turns) - self._context_turns, 0) :]
-        document = join_turns(turn.id, [*earlier, (speaker, turn)])
-        segmenter, size = self._predictor.reader.segmenter, len(document.words)
-        # A word has at least one piece, so nothing further back can fit.
-        starts = [
-            start
-            for start in document.sentence_starts
-            if size - segmenter.max_length <= start < size - len(turn.words)
-        ]
-        fits = bisect_left(
-            starts, True, key=lambda start: len(segmenter.cuts(document.excerpt(start, size))) <= 2
-        )
-        return document.excerpt([*starts, size - len(turn.words)][fits], size)
+    def _publish(self, count: int) -> None:
+        """Brings `entities` up to date, which holds `count` mentions."""
+        known = self._dialogue.entities
+        self.entities += [[] for _ in known.members[len(self.entities) :]]
+        for said in known.added_since(count):
+            members = known.members[entity := known.entity_of[said]]
+            place = bisect_left(members, said, key=lambda member: member.said)
+            self.entities[entity].insert(place, self._mention(members[place]))
 
-    def _take(self, link: Link) -> None:
-        candidate = _Candidate(len(self._turns) - 1, link.span, None)
-        self._candidates.append(candidate)
-        antecedent = self._candidates[link.antecedent]
-        if antecedent is not candidate:
-            candidate.probability = link.probability
-            if antecedent.entity is None:
-                self._join(antecedent, len(self.entities))
-            self._join(candidate, antecedent.entity or 0)
-        elif link.stands_alone:
-            self._join(candidate, len(self.entities))
-
-    def _join(self, candidate: _Candidate, entity: int) -> None:
-        if entity == len(self.entities):
-            self.entities.append([])
-            self._members.append([])
-        candidate.entity = entity
-        members = self._members[entity]
-        # A model that works on any piece may find spans that hold no word, or the same words twice.
-        if members and (members[-1].turn, members[-1].span) == (candidate.turn, candidate.span):
-            candidate.span = None
-        if candidate.span is not None:
-            members.append(candidate)
-            self.entities[entity].append(self._mention(candidate))
-
-    def _mention(self, candidate: _Candidate) -> Mention:
-        turn = self._turns[candidate.turn][1]
-        start, end = turn.char_span(candidate.span or (0, 0))
+    def _mention(self, member: Member) -> Mention:
+        turn, span = self._dialogue.place(member.said)
+        start, end = turn.char_span(span)
+        entity = self._dialogue.entities.entity_of[member.said]
         text = (turn.text or "")[start:end]
-        return Mention(text, start, end, candidate.entity or 0, candidate.probability)
+        return Mention(text, start, end, entity, member.probability, member.attributes)
 
-    def _resolved(self, own: list[_Candidate]) -> str:
-        """The last turn, resolved within the few turns that name its entities."""
-        last = len(self._turns) - 1
-        clusters = {
-            entity: [c for c in self._members[entity or 0][:_NAMING_MENTIONS] if c.turn < last]
-            for entity in {candidate.entity for candidate in own}
-        }
-        for candidate in own:
-            clusters[candidate.entity].append(candidate)
-        turns = sorted({last, *(c.turn for cluster in clusters.values() for c in cluster)})
-        texts = [self._turns[turn][1].text or "" for turn in turns]
-        place = dict(zip(turns, accumulate((len(t) + 1 for t in texts), initial=0), strict=False))
-        spans = [
-            [
-                (place[c.turn] + (m := self._mention(c)).start, place[c.turn] + m.end)
-                for c in cluster
-            ]
-            for cluster in clusters.values()
-        ]
-        text = "\n".join(texts)
-        changes = [found for found in find_replacements(text, spans) if found.start >= place[last]]
-        return apply_replacements(text, changes, place[last])
+    def _resolved(self, own: list[Member]) -> str:
+        """The last turn, resolved within the recent turns and those that name its entities."""
+        turns, known = self._dialogue.turns, self._dialogue.entities
+        chosen = set(range(len(turns))[-1 - self._reader.context_turns :])
+        for entity in {known.entity_of[member.said] for member in own}:
+            chosen.update(first.said.turn for first in known.members[entity][:_NAMING_MENTIONS])
+        result = self._result_of(sorted(chosen))
+        return result.resolve(len(result.text) - len(turns[-1][1].text or "")).text
+
+    def _result_of(self, numbers: Sequence[int]) -> Result:
+        """Those turns as one text, with the entities that they mention, by id."""
+        turns, known = [self._dialogue.turns[n] for n in numbers], self._dialogue.entities
+        document = join_turns("dialogue", turns)
+        first_words = accumulate((len(turn.words) for _, turn in turns), initial=0)
+        found: dict[int, dict[Span, Mention]] = defaultdict(dict)
+        attributes: dict[str, dict[Span, str]] = defaultdict(dict)
+        for number, first in zip(numbers, first_words, strict=False):
+            for member in known.by_turn[number]:
+                span = first + member.said.start, first + member.said.end
+                mention, (start, end) = self._mention(member), document.char_span(span)
+                found[mention.entity][span] = replace(mention, start=start, end=end)
+                for name, label in (member.attributes or {}).items():
+                    attributes[name][span] = label
+        entities = [found[entity] for entity in sorted(found)]
+        document = replace(document, clusters=tuple(map(tuple, entities)), attributes=attributes)
+        return Result(document.text or "", [list(own.values()) for own in entities], document)

@@ -80,6 +80,7 @@ class CorefModel(Model):
         classifiers: By the column or attribute that each predicts.
         losses: Terms by name, beside `marginal` and the shorthands. None removes a term.
         metrics: AllenNLP `Metric`s of the clusters by name, beside `coref`. None removes one.
+        calibration: A slope and a bias for the log-odds of each link's `probability`.
     """
 
     default_predictor = "coref_clusters"
@@ -117,6 +118,7 @@ class CorefModel(Model):
         classifiers: Optional[dict[str, Lazy[Classifier]]] = None,
         losses: Optional[dict[str, Any]] = None,
         metrics: Optional[dict[str, Any]] = None,
+        calibration: Optional[tuple[float, float]] = None,
     ) -> None:
         super().__init__(vocab, regularizer, serialization_dir)
         positive(max_span_width=max_span_width, max_window=max_window)
@@ -167,7 +169,7 @@ class CorefModel(Model):
             keep_gold_mentions,
             self.objective.has_mention_loss,
         )
-        self.read_out = ReadOut(self.decoder, heads, predict_singletons)
+        self.read_out = ReadOut(self.decoder, heads, predict_singletons, calibration)
         self._metrics = ClusterMetrics(metrics or {}, drop_singletons)
         set_up(self, int8, initial_weights, serialization_dir)
 

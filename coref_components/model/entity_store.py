@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
+from torch import Tensor
 
 from coref_components.structures import Mentions, Pairs, Place
 from coref_components.text.lexicon import PERSONAL_PRONOUNS
@@ -26,6 +27,27 @@ class _Row(NamedTuple):
     place: Place
 
 
+def carried_tensors(mentions: Mentions, rows: list[int]) -> dict[str, Tensor]:
+    """What a later window needs of those `rows` of `mentions`."""
+    return {name: getattr(mentions, name).detach()[rows] for name in _CARRIED}
+
+
+def single_document(
+    tensors: dict[str, Tensor], genre: Tensor, words: list[tuple[str, ...]], places: list[Place]
+) -> Mentions:
+    """`Mentions` of one document from carried `tensors`, and a `genre` [1]."""
+    position = torch.arange(len(words), device=genre.device)
+    return Mentions(
+        **{name: tensors[name] for name in _CARRIED},
+        document=torch.zeros_like(position),
+        position=position,
+        genre=genre.expand(len(words)),
+        counts=(len(words),),
+        _find_words=lambda: words,
+        _find_places=lambda: places,
+    )
+
+
 class EntityStore:
     """For each window of one text, call `prepend`, `pin` and `update`, in that order.
 
@@ -35,12 +57,35 @@ class EntityStore:
 
     def __init__(self) -> None:
         self._rows: list[_Row] = []
-        self._tensors: dict[str, torch.Tensor] = {}
+        self._tensors: dict[str, Tensor] = {}
         self._sizes: Counter[int] = Counter()
-        self._mentions_seen = 0
+        self.mentions_seen = 0
 
     def __len__(self) -> int:
         return len(self._rows)
+
+    @property
+    def numbers(self) -> list[int]:
+        """Each stored mention's index among all mentions of the text."""
+        return [row.number for row in self._rows]
+
+    def state(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
+        """All but the mentions' places, as a record for JSON and as tensors."""
+        rows = [[row.number, row.entity, row.words] for row in self._rows]
+        record = {"rows": rows, "sizes": list(self._sizes.items()), "seen": self.mentions_seen}
+        return record, self._tensors
+
+    @classmethod
+    def from_state(
+        cls, record: dict[str, Any], tensors: dict[str, Tensor], places: list[Place]
+    ) -> "EntityStore":
+        """The store whose `state` this is, with a place for each of its mentions."""
+        store = cls()
+        rows = zip(record["rows"], places, strict=True)
+        store._rows = [_Row(number, entity, tuple(own), at) for (number, entity, own), at in rows]
+        store._tensors, store._sizes = tensors, Counter(dict(record["sizes"]))
+        store.mentions_seen = record["seen"]
+        return store
 
     def prepend(self, mentions: Mentions) -> Mentions:
         """`mentions` count pieces, segments and speakers as the earlier windows did."""
@@ -55,17 +100,8 @@ class EntityStore:
         joined = {
             name: torch.cat([self._tensors[name], getattr(mentions, name)]) for name in _CARRIED
         }
-        position = torch.arange(len(words), device=mentions.spans.device)
-        return Mentions(
-            **joined,
-            document=torch.zeros_like(position),
-            position=position,
-            genre=mentions.genre[:1].expand(len(words)),
-            counts=(len(words),),
-            _find_words=lambda: words,
-            _find_places=lambda: places,
-            weights=position.new_tensor(weights),
-        )
+        joint = single_document(joined, mentions.genre[:1], words, places)
+        return replace(joint, weights=joint.position.new_tensor(weights))
 
     def pin(self, pairs: Pairs) -> Pairs:
         """A stored mention's one candidate is its entity's first, which itself has none."""
@@ -88,15 +124,15 @@ class EntityStore:
         rows, indices = self._rows, []
         new = zip(links, mentions.words[len(rows) :], mentions.places[len(rows) :], strict=True)
         for link, words, place in new:
-            index = self._mentions_seen
+            index = self.mentions_seen
             antecedent = rows[link] if link < len(rows) else _Row(index, index, words, place)
             rows.append(_Row(index, antecedent.entity, words, place))
             indices.append(antecedent.number)
             self._sizes[antecedent.entity] += 1
-            self._mentions_seen += 1
+            self.mentions_seen += 1
         kept = self._worth_keeping()
         self._rows = [rows[row] for row in kept]
-        self._tensors = {name: getattr(mentions, name).detach()[kept] for name in _CARRIED}
+        self._tensors = carried_tensors(mentions, kept)
         self._sizes = Counter({row.entity: self._sizes[row.entity] for row in self._rows})
         return indices
 

@@ -30,6 +30,7 @@ class ReadOut:
     decoder: Decoder
     classifiers: Sequence[Classifier]
     singletons: bool  # whether an unlinked mention is a cluster, if it is given or scores above 0
+    calibration: Sequence[float] | None = None  # a slope and a bias for a link's log-odds
 
     def choose(self, rankings: Rankings, threshold: float) -> tuple[list[int], list[float]]:
         """Each mention's link, and the probability of all candidates in the cluster that it joins.
@@ -40,7 +41,12 @@ class ReadOut:
         links = ranking.pairs.rows
         if ranking.scores.numel():
             links = self.decoder(rankings.mentions, ranking)
-        return links.tolist(), _probabilities(ranking, links, threshold).tolist()
+        probabilities = _probabilities(ranking, links, threshold)
+        if self.calibration is not None:
+            slope, bias = self.calibration
+            calibrated = (slope * probabilities.logit(eps=1e-6) + bias).sigmoid()
+            probabilities = torch.where(links == ranking.pairs.rows, probabilities, calibrated)
+        return links.tolist(), probabilities.tolist()
 
     def read(
         self,

@@ -10,9 +10,10 @@ from torch import Tensor
 from coref_components.data.batch import Batch
 from coref_components.model import recurring_names
 from coref_components.model.entity_store import EntityStore
+from coref_components.model.mention_finder import Found
 from coref_components.model.read_out import Reading
-from coref_components.modules.forward_pass import Scores
 from coref_components.prediction import Link, Prediction
+from coref_components.structures import Mentions
 
 if TYPE_CHECKING:
     from coref_components.model.coref_model import CorefModel
@@ -23,6 +24,15 @@ class Outcome(NamedTuple):
 
     predictions: list[Prediction]
     losses: list[Tensor]  # one for the batch or for each window, or none if they were not asked for
+
+
+class RankedWindow(NamedTuple):
+    """A window's mentions, and the choice of each."""
+
+    found: Found
+    joint: Mentions  # the store's, and then the window's own
+    links: list[int]  # rows of `joint`
+    probabilities: list[float]
 
 
 @dataclass(frozen=True)
@@ -52,31 +62,27 @@ class Inference:
             [loss for outcome in outcomes for loss in outcome.losses],
         )
 
-    def link_window(
-        self, window: Batch, store: EntityStore, vectors: Tensor | None = None
-    ) -> tuple[Reading, Scores | None]:
-        """Links one window's mentions to each other and to the `store`, which takes them in.
-
-        `vectors` are the window's, if it was encoded within a longer text. With `with_loss`, the
-        scores of the window by itself come too.
-        """
+    def rank_window(self, window: Batch, store: EntityStore) -> RankedWindow:
+        """Links one window's mentions to each other and to the `store`, which stays as it is."""
         model, (place,) = self.model, window.metadata
         with model.autocast(window.pieces.device):
-            tokens = model.encoder(window, model.max_span_width, vectors)
+            tokens = model.encoder(window, model.max_span_width)
             found = model.find_mentions(tokens, window, self.with_loss)
-            alone = model.link(found, self.threshold) if self.with_loss else None
-            own = found.mentions
-            antecedents: list[int] = []
-            probabilities: list[float] = []
-            if len(own):
-                spans, segment = own.spans + place.first_piece, own.segment + place.first_segment
-                joint = store.prepend(replace(own, spans=spans, segment=segment))
-                rankings = model.rank(joint, self.threshold, store)
-                rows, chances = model.read_out.choose(rankings, self.threshold)
-                antecedents = store.update(joint, rows[-len(own) :])
-                probabilities = chances[-len(own) :]
-            (reading,) = model.read_out.read(window, tokens, own, antecedents, probabilities)
-        return reading, alone
+            if not len(own := found.mentions):
+                return RankedWindow(found, own, [], [])
+            spans, segment = own.spans + place.first_piece, own.segment + place.first_segment
+            joint = store.prepend(replace(own, spans=spans, segment=segment))
+            rankings = model.rank(joint, self.threshold, store)
+            links, probabilities = model.read_out.choose(rankings, self.threshold)
+        return RankedWindow(found, joint, links[-len(own) :], probabilities[-len(own) :])
+
+    def read_window(self, window: Batch, ranked: RankedWindow, antecedents: list[int]) -> Reading:
+        """The window's links in words, with those `antecedents`, and its labels."""
+        tokens, mentions = ranked.found.tokens, ranked.found.mentions
+        with self.model.autocast(window.pieces.device):
+            read = self.model.read_out.read
+            (reading,) = read(window, tokens, mentions, antecedents, ranked.probabilities)
+        return reading
 
     @torch.no_grad()
     def _in_windows(self, batch: Batch, index: int, limit: int) -> Outcome:
@@ -87,11 +93,14 @@ class Inference:
         bounds = segmentation.window_bounds(limit)
         for start, stop in bounds:
             window = batch.window(index, start, stop)
-            reading, scores = self.link_window(window, store)
+            ranked = self.rank_window(window, store)
+            antecedents = store.update(ranked.joint, ranked.links) if ranked.links else []
+            reading = self.read_window(window, ranked, antecedents)
             links += reading.links
             extend_columns(columns, reading.columns, window.metadata[0].first_word)
-            if scores is not None:
-                losses.append(self.model.loss(scores))
+            if self.with_loss:  # of the window by itself
+                with self.model.autocast(window.pieces.device):
+                    losses.append(self.model.loss(self.model.link(ranked.found, self.threshold)))
             self._report(stop - start)
         if self.model.join_names and len(bounds) > 1:
             links = recurring_names.join_names(segmentation.document.words, links)

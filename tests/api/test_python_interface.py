@@ -115,7 +115,7 @@ def test_a_stream_s_ids_never_change(model):
         turn = stream.add(text, speaker=f"S{number % 2}")
         assert all(text[m.start : m.end] == m.text for m in turn.mentions)
         assert all(m in stream.entities[m.entity] for m in turn.mentions)
-        assert all(now[: len(old)] == old for old, now in zip(seen, stream.entities, strict=False))
+        assert all(set(old) <= set(now) for old, now in zip(seen, stream.entities, strict=False))
         assert json.loads(json.dumps(turn.to_json()))["text"] == text
         seen = [list(entity) for entity in stream.entities]
     result = stream.result()

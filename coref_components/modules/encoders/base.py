@@ -31,19 +31,20 @@ class Encoder(Part, Registrable):
         """d, the size of a piece's vector."""
         raise NotImplementedError
 
-    def forward(self, batch: Batch, max_span_width: int, vectors: Tensor | None = None) -> Tokens:
+    def forward(self, batch: Batch, max_span_width: int) -> Tokens:
         """The model's call, which a subclass leaves alone: it lays out `batch` and encodes it.
 
-        Spans of more than `max_span_width` pieces are not valid. `vectors` [N, d] are the batch's,
-        if they were encoded within a longer text.
+        Spans of more than `max_span_width` pieces are not valid.
         """
-        tokens = _lay_out(batch, max_span_width)
-        if vectors is None and not len(batch.pieces):
-            vectors = next(self.parameters(), tokens.vectors).new_zeros(0, self.get_output_dim())
-        return replace(tokens, vectors=self.encode(tokens) if vectors is None else vectors)
+        tokens = lay_out(batch, max_span_width)
+        if len(batch.pieces):
+            return replace(tokens, vectors=self.encode(tokens))
+        weight = next(self.parameters(), tokens.vectors)
+        return replace(tokens, vectors=weight.new_zeros(0, self.get_output_dim()))
 
 
-def _lay_out(batch: Batch, max_span_width: int) -> Tokens:
+def lay_out(batch: Batch, max_span_width: int) -> Tokens:
+    """The `Tokens` of `batch`, with no vectors yet."""
     sizes = [segmentation.segment_lengths for segmentation in batch.metadata]
     lengths = [length for document in sizes for length in document]
     segments = [(doc, index) for doc, own in enumerate(sizes) for index in range(len(own))]
