@@ -15,21 +15,22 @@ from coref_components.common.errors import InputError
 from coref_components.nn.adapters import merge_adapters
 from coref_components.storage import pretrained, weights
 
-# Raise it, with a migration in `load_model`, when stored configs or weights change their meaning.
-FORMAT_VERSION = 1
-_VERSION_FILE = Path(pretrained.ENCODER_FOLDER, "coref_components_format")
+# Add one, with a migration in `load_model`, when stored configs or weights change their meaning.
+FORMAT_VERSION = 1  # what training writes
+COMPACT_VERSION = 2  # the same, with weights in 8 and 16 bits
+VERSION_FILE = Path(pretrained.ENCODER_FOLDER, "coref_components_format")
 
 
 def write_version(folder: Path) -> None:
     """Marks a new run's folder with this release's format."""
-    if not (path := folder / _VERSION_FILE).exists():
+    if not (path := folder / VERSION_FILE).exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"{FORMAT_VERSION}\n")
 
 
 def load_model(config: Params, folder: Path, weights_file: str | PathLike | None) -> Model:
     """Only the encoder under adapters comes from outside the archive."""
-    _check_version(folder / _VERSION_FILE)
+    _check_version(folder / VERSION_FILE)
     state = weights.read_weights(weights_file or folder / "best.th")
     params = config.get("model").duplicate()
     params.pop("initial_weights", None)
@@ -63,8 +64,8 @@ class NoRandomWeights(TorchFunctionMode):
 
 def _check_version(path: Path) -> None:
     version = path.read_text(errors="replace").strip() if path.is_file() else "none"
-    if version != str(FORMAT_VERSION):
+    if version not in (str(FORMAT_VERSION), str(COMPACT_VERSION)):
         raise InputError(
             f"the archive's format version is {version:.20}, and this release reads "
-            f"version {FORMAT_VERSION}; it is damaged, or it needs a newer coref_components"
+            f"versions up to {COMPACT_VERSION}; it is damaged, or it needs a newer coref_components"
         )

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from coref_components.common.errors import InputError, located
-from coref_components.storage import pretrained
+from coref_components.storage import compact, pretrained
 
 GENRE_TABLE = ".tables.genre.weight"
 UNKNOWN_GENRE = 1
@@ -24,7 +24,7 @@ def read_weights(path: str | PathLike) -> dict[str, Tensor]:
         raise InputError(f"{path}: cannot read the weights ({error})") from None
     if not isinstance(state, dict) or not all(isinstance(v, Tensor) for v in state.values()):
         raise InputError(f"{path}: not a state dict of tensors")
-    return state
+    return compact.expand(state)
 
 
 def load_strictly(module: nn.Module, state: Mapping[str, Tensor]) -> None:

@@ -15,6 +15,7 @@ from allennlp.models.archival import load_archive
 
 from coref_components import InputError, read_documents
 from coref_components.archives.opening import load_predictor
+from coref_components.storage import compact
 from tests.support import FIXTURES, TINY, train
 
 
@@ -46,6 +47,29 @@ def test_format_version_1_always_loads(family):
     assert predicts_the_fixture(FIXTURES / f"format_1_{family}.tar.gz")
 
 
+def test_format_version_2_always_loads():
+    """Never rebuild it. Its weights are in 8 and 16 bits."""
+    assert predicts_the_fixture(FIXTURES / "format_2_compact.tar.gz")
+
+
+def test_compact_weights_come_back_within_half_a_step():
+    torch.manual_seed(0)
+    state = {
+        "encoder.transformer.dense.weight": torch.randn(400, 300) * torch.rand(400, 1),
+        "scorer.weight": torch.randn(400, 300),
+        "scorer.huge": torch.tensor([1e6]),
+        "scorer.count": torch.tensor([70_001]),
+    }
+    stored = compact.compact(state)
+    kinds = [torch.int8, torch.float16, torch.float32, torch.int64]
+    assert [stored[name].dtype for name in state] == kinds
+    back = compact.expand(stored)
+    rounded = state.pop("encoder.transformer.dense.weight")
+    error = (back.pop("encoder.transformer.dense.weight") - rounded).abs()
+    assert (error <= rounded.abs().amax(dim=1, keepdim=True) / 253).all()
+    torch.testing.assert_close(back, state, rtol=1e-3, atol=1e-7)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -70,8 +94,8 @@ def test_wrong_weights_fail_by_name(change, message, unpacked):
 
 
 def test_a_later_format_is_refused(unpacked):
-    (unpacked / "encoder" / "coref_components_format").write_text("2")
-    with pytest.raises(InputError, match="format version is 2"):
+    (unpacked / "encoder" / "coref_components_format").write_text("3")
+    with pytest.raises(InputError, match="format version is 3"):
         load_predictor(str(unpacked))
 
 
