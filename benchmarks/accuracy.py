@@ -3,6 +3,7 @@
 import math
 from argparse import Namespace
 from collections.abc import Sequence
+from itertools import pairwise
 
 import torch
 
@@ -14,6 +15,7 @@ from coref_components.reports.elements import Section, Table, percent
 from coref_components.text.detokenize import with_text
 
 THRESHOLDS = (-1.5, -1.0, -0.5, 0.0, 0.5, 1.0)
+PROBABILITY_BINS = (0, 0.5, 0.7, 0.9, 1)
 
 
 def conll_f1(gold: Clusterings, found: Clusterings) -> str:
@@ -54,6 +56,49 @@ def by_threshold(args: Namespace) -> Section:
         probability = 1 / (1 + math.exp(-score))  # what `predict` takes
         rows.append([f"{score:+}", word_f1(documents, model, threshold=probability)])
     return Section("Thresholds", Table(["link_threshold", "CoNLL F1"], rows))
+
+
+def calibration(args: Namespace) -> Section:
+    """How often links of each `probability` are right, and the `calibration` that would fit best.
+
+    A link is right if the gold joins its mention with an earlier one of the predicted cluster.
+    """
+    documents = list(read_documents(args.data))
+    beliefs, truths = [], []
+    results = coref_components.load(args.model).predict(documents)
+    for document, result in zip(documents, results, strict=True):
+        entity = {span: n for n, cluster in enumerate(document.clusters or ()) for span in cluster}
+        for spans, mentions in zip(result.document.clusters or (), result.clusters, strict=True):
+            seen = set()
+            for span, mention in zip(spans, mentions, strict=True):
+                if mention.probability is not None:
+                    beliefs.append(mention.probability)
+                    truths.append(span in entity and entity[span] in seen)
+                seen.add(entity.get(span))
+    belief, right = torch.tensor(beliefs), torch.tensor(truths).float()
+    rows = []
+    for low, high in pairwise(PROBABILITY_BINS):
+        own = (low < belief) & (belief <= high)
+        means = (percent(float(values[own].mean())) for values in (belief, right))
+        rows.append([f"{low} to {high}", str(int(own.sum())), *means])
+    slope, bias = _logistic_fit(belief.logit(eps=1e-6), right)
+    note = f"On top of any that the model has, the best calibration is [{slope:.2f}, {bias:.2f}]."
+    return Section("Calibration", Table(["probability", "links", "mean", "right"], rows), note)
+
+
+def _logistic_fit(log_odds: torch.Tensor, right: torch.Tensor) -> list[float]:
+    line = torch.zeros(2, requires_grad=True)
+    optimizer = torch.optim.LBFGS([line], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimizer.zero_grad()
+        logits = line[0] * log_odds + line[1]
+        value = torch.nn.functional.binary_cross_entropy_with_logits(logits, right)
+        value.backward()
+        return value
+
+    optimizer.step(loss)
+    return line.tolist()
 
 
 def from_raw_text(args: Namespace) -> Section:

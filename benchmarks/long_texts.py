@@ -7,6 +7,7 @@ import time
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -14,7 +15,7 @@ from unittest import mock
 import torch
 
 import coref_components
-from benchmarks.accuracy import load_remembering, word_f1
+from benchmarks.accuracy import conll_f1, word_f1
 from coref_components import Document, read_documents
 from coref_components.document import Cluster
 from coref_components.model import recurring_names
@@ -109,17 +110,14 @@ def small_windows(args: Namespace) -> Section:
     return Section("Windows", Table(["max_window", "CoNLL F1"], rows))
 
 
-def dialogue(args: Namespace, turns: int = 50, rounds: int = 30) -> Section:
-    """The cost of a turn in a growing stream: `rounds` repeats of a conversation's first `turns`.
-
-    The encoder's output is cached, so the later rounds time everything but the encoder.
-    """
+def dialogue(args: Namespace, turns: int = 50, rounds: int = 20) -> Section:
+    """A turn's cost in a growing stream: `rounds` repeats of a conversation's first `turns`."""
     talk = with_text(next(d for d in read_documents(args.data) if d.genre == "conversation"))
     text, speakers = talk.text or "", talk.speakers or ("",) * len(talk.words)
     said = [
         (text[slice(*talk.char_span((a, b - 1)))], speakers[a]) for a, b in talk.sentence_bounds
     ]
-    stream, rows = load_remembering(args.model).stream(), []
+    stream, rows = coref_components.load(args.model).stream(), []
     for done in range(turns, turns * rounds + 1, turns):
         seconds = []
         for turn in said[:turns]:
@@ -127,6 +125,38 @@ def dialogue(args: Namespace, turns: int = 50, rounds: int = 30) -> Section:
             stream.add(*turn)
             seconds.append(time.perf_counter() - start)
         rows.append(
-            [str(done), str(len(stream._store)), f"{1000 * statistics.median(seconds):.0f}"]
+            [
+                str(done),
+                str(len(stream._dialogue.store)),
+                f"{1000 * statistics.median(seconds):.0f}",
+            ]
         )
     return Section("A dialogue", Table(["turns", "stored mentions", "median ms"], rows))
+
+
+def stream_f1(args: Namespace) -> Section:
+    """CoNLL F1 on the documents with several speakers, as a stream and as one list of turns."""
+    model = coref_components.load(args.model)
+    talks = [with_text(d) for d in read_documents(args.data) if len(set(d.speakers or ())) > 1]
+    gold, streamed, whole = [], [], []
+    for talk in talks:
+        turns = _turns(talk)
+        stream = model.stream()
+        for speaker, text in turns:
+            stream.add(text, speaker)
+        gold.append([tuple(map(talk.char_span, cluster)) for cluster in talk.clusters or ()])
+        streamed.append(list(map(tuple, stream.result().char_clusters)))
+        whole.append(list(map(tuple, model.predict(turns=turns).char_clusters)))
+    row = [str(len(talks)), conll_f1(gold, whole), conll_f1(gold, streamed)]
+    return Section("Dialogues", Table(["documents", "predict(turns=…)", "stream()"], [row]))
+
+
+def _turns(talk: Document) -> list[tuple[str, str]]:
+    """Joined by line breaks, their words stand where they do in `talk.text`."""
+    speakers, offsets = talk.speakers or (), talk.offsets or ()
+    firsts = [s for s in talk.sentence_starts if not s or speakers[s] != speakers[s - 1]]
+    text = (talk.text or "") + "\n"
+    bounds = pairwise([*(offsets[first][0] for first in firsts), len(text)])
+    return [
+        (speakers[first], text[a : b - 1]) for first, (a, b) in zip(firsts, bounds, strict=True)
+    ]
