@@ -14,7 +14,7 @@ from coref_components.data.loader import fill_batches
 from coref_components.data.reader import CorefReader
 from coref_components.document import Document
 from coref_components.formats import jsonlines
-from coref_components.formats.corpus import open_corpus
+from coref_components.formats.corpus import open_corpus, read_with
 from coref_components.model.coref_model import CorefModel
 from coref_components.prediction import Prediction
 from coref_components.text.clustered import ClusteredText
@@ -99,7 +99,8 @@ class CorefPredictor(Predictor):
             if reader is jsonlines:
                 yield from self._parse_all(jsonlines.records(lines, str(file)))
             else:
-                yield from map(jsonlines.to_record, reader.read(lines, file))
+                documents = read_with(reader, lines, file, self._language, self.reader.empty_nodes)
+                yield from map(jsonlines.to_record, documents)
 
     def _parse_all(self, records: Iterator[tuple[str, JsonDict]]) -> Iterator[JsonDict]:
         for index, (where, record) in enumerate(jsonlines.by_part(records)):

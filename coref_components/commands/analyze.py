@@ -47,6 +47,8 @@ def run(args: argparse.Namespace) -> None:
     from coref_components.modules.routers import ExpertRouter
 
     predictor = load_predictor(args.archive, shared.device(args), args.overrides)
+    if predictor.reader.empty_nodes:
+        documents = list(predictor.reader.documents(args.data))
     router = None
     if args.router:
         size = predictor.model.extractor.get_output_dim()

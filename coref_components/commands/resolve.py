@@ -20,7 +20,7 @@ from coref_components.commands.guard import Files
 from coref_components.common.files import read_stream, read_text, split_lines, write_text
 from coref_components.common.startup import without_collection
 from coref_components.document import Document
-from coref_components.formats import conll2012, corefud, corpus, jsonlines, write_back
+from coref_components.formats import conll2012, corefud, corpus, empty_nodes, jsonlines, write_back
 from coref_components.formats.brackets import without_crossing
 from coref_components.text.tokenize import tokenize
 
@@ -62,6 +62,8 @@ def run(args: argparse.Namespace) -> None:
 
     device = shared.device_name(args)
     model = load(args.model, device=device, language=args.language, overrides=args.overrides)
+    if model._predictor.reader.empty_nodes:
+        sources = [_with_empty_nodes(source) for source in sources]
     documents = [document for source in sources for document in source.documents]
     parts = _render(args.format, sources, model.predict(documents, threshold=args.threshold))
     if args.output:
@@ -87,6 +89,13 @@ def _read(name: str, language: str) -> Iterator[_Source]:
     else:
         text = read_text(path)
         yield _Source(path, text, None, [tokenize(name, text, language)])
+
+
+def _with_empty_nodes(source: _Source) -> _Source:
+    if source.reader is not corefud:
+        return source
+    documents = list(empty_nodes.read(split_lines(source.text), source.path))
+    return _Source(source.path, source.text, corefud, documents)
 
 
 def _render(format: str, sources: list[_Source], results: Sequence[Result]) -> list[str]:

@@ -3,7 +3,7 @@
 import logging
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 from typing import NamedTuple, Optional
@@ -14,13 +14,14 @@ from allennlp.common.checks import ConfigurationError
 from coref_components.common.errors import InputError
 from coref_components.common.options import positive
 from coref_components.document import Document, Span
-from coref_components.formats import read_documents
 
 logger = logging.getLogger(__name__)
 
 # What a corpus can teach, beside its columns and attributes.
 MENTIONS, LINKS, ANAPHORS = "mentions", "links", "anaphors"
 _COREFERENCE = (MENTIONS, LINKS, ANAPHORS)
+
+Reading = Callable[[str], Iterable[Document]]
 
 
 class Corpus(FromParams):
@@ -59,7 +60,13 @@ class Corpus(FromParams):
         self.teaches = None if teaches is None else tuple(teaches)
         self._mentions_path, self._genre, self._skip_genres = mentions_path, genre, skip_genres
 
-    def read(self, path: str, limit: int | None, skip_genres: Sequence[str]) -> list[Document]:
+    def read(
+        self,
+        read_documents: Reading,
+        path: str,
+        limit: int | None = None,
+        skip_genres: Sequence[str] = (),
+    ) -> list[Document]:
         """The first `limit` documents at `path`, as training is to see them."""
         documents = list(islice(read_documents(path), limit))
         if not documents:
@@ -68,7 +75,7 @@ class Corpus(FromParams):
             documents = _without_genres(documents, genres, path)
         documents = [self._annotated(document, path) for document in documents]
         if self._mentions_path is not None:
-            documents = _with_mentions_from(self._mentions_path, documents)
+            documents = _with_mentions_from(read_documents, self._mentions_path, documents)
         self._check_labels(documents, path)
         if self._genre is not None:
             documents = [replace(document, genre=self._genre) for document in documents]
@@ -153,7 +160,9 @@ def _without_genres(documents: list[Document], genres: list[str], path: str) -> 
     return kept
 
 
-def _with_mentions_from(path: str, documents: list[Document]) -> list[Document]:
+def _with_mentions_from(
+    read_documents: Reading, path: str, documents: list[Document]
+) -> list[Document]:
     others = {other.id: other for other in read_documents(path)}
     joined = []
     for document in documents:

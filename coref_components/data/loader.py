@@ -95,8 +95,11 @@ class CorefLoader(DataLoader):
         if linking_data_path:
             options: dict[str, Any] = {"teaches": [LINKS], "genre": _LINKING_GENRE}
             listed.append(Corpus(linking_data_path, passes=min(linking_share, 1), **options))
-        read = [(listed[0], listed[0].read(data_path, reader.max_instances, skip_genres or ()))]
-        read += [(corpus, corpus.read(corpus.path or "", None, ())) for corpus in listed[1:]]
+        own, *others = listed
+        read = [
+            (own, own.read(reader.documents, data_path, reader.max_instances, skip_genres or ()))
+        ]
+        read += [(other, other.read(reader.documents, other.path or "")) for other in others]
         mode = one_of("excerpts", excerpts, "all", "one")
         for corpus, documents in read:
             self._choose_excerpts(documents, mode, corpus.path or data_path)

@@ -36,6 +36,7 @@ class CorefReader(DatasetReader):
         max_instances: Reads only that many documents.
         gold_mentions: The mentions of a document's clusters are given, and the model only links
             them. A document that lists `mentions` of its own keeps those.
+        empty_nodes: Reads CoNLL-U's empty nodes as words, so that zero mentions are linked too.
     """
 
     def __init__(
@@ -45,9 +46,10 @@ class CorefReader(DatasetReader):
         serialization_dir: Optional[str] = None,
         max_instances: Optional[int] = None,
         gold_mentions: bool = False,
+        empty_nodes: bool = False,
     ) -> None:
         super().__init__(max_instances=max_instances, serialization_dir=serialization_dir)
-        self.gold_mentions = gold_mentions
+        self.gold_mentions, self.empty_nodes = gold_mentions, empty_nodes
         folder = pretrained.TOKENIZER_FOLDER
         if serialization_dir and os.path.isdir(os.path.join(serialization_dir, folder)):
             model_name = os.path.join(serialization_dir, folder)
@@ -59,7 +61,11 @@ class CorefReader(DatasetReader):
         self.segmenter = segmenter.construct(tokenizer=pieces) if segmenter else Segmenter(pieces)
 
     def _read(self, file_path: str) -> Iterator[Instance]:
-        return map(self.text_to_instance, read_documents(file_path))
+        return map(self.text_to_instance, self.documents(file_path))
+
+    def documents(self, source: str) -> Iterator[Document]:
+        """The documents of a file, folder or glob, with the words that this reader takes."""
+        return read_documents(source, empty_nodes=self.empty_nodes)
 
     def text_to_instance(self, document: Document) -> Instance:
         """The fields of one `document`."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import cycle, islice
 
 from coref_components.common.paths import SAMPLE
-from coref_components.document import ROOT, Document
+from coref_components.document import ROOT, Attributes, Document
 from coref_components.formats import read_documents
 from coref_components.text.lexicon import PERSONAL_PRONOUNS
 
@@ -43,7 +43,7 @@ def _with_standard_labels(document: Document) -> Document:
         "deprel": tuple("root" if head == ROOT else "dep" for head in heads),
     }
     clusters = list(zip(document.clusters or (), cycle(["person", "object", "place"])))
-    attributes = {
+    attributes: Attributes = {
         "entity_type": {span: kind for cluster, kind in clusters for span in cluster},
         "head": {span: span[1] for cluster, _ in clusters for span in cluster},
     }

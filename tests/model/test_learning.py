@@ -17,6 +17,7 @@ from coref_components import (
     read_documents,
     write_documents,
 )
+from coref_components.archives.opening import load_predictor
 from coref_components.testing.sample import with_labels
 from coref_components.testing.tiny import tiny_config
 from tests.support import TINY, batch_of, build, dense, random_document, train
@@ -209,3 +210,46 @@ def test_training_names_a_label_that_is_missing_unless_it_is_optional(encoder, c
     with pytest.raises(InputError, match=message):
         loss()
     assert "case_loss" not in loss(optional=True)
+
+
+def test_calibration_moves_the_log_odds_of_links_and_changes_no_link(encoder):
+    def decisions(**keys):
+        predictor = build(tiny_config(encoder, link_threshold=-3, **keys))
+        predictor.model.double()
+        (prediction,) = predictor.predict_documents([random_document(1)])
+        linked = [decision for decision in prediction.decisions if decision.antecedent]
+        return prediction.clusters, torch.tensor([d.probability for d in linked]).double()
+
+    (clusters, raw), (same, calibrated) = decisions(), decisions(calibration=[0.5, -1])
+    assert clusters and clusters == same
+    expected = (0.5 * raw.logit(eps=1e-6) - 1).sigmoid()
+    torch.testing.assert_close(calibrated, expected, atol=1e-3, rtol=0)
+
+
+ZEROS = """# newdoc id = d
+# global.Entity = eid-etype-head-other
+# sent_id = 1
+1 Orla _ _ _ _ 2 _ _ Entity=(e1--1)
+2 came _ _ _ _ 0 _ _ _
+
+# sent_id = 2
+0.1 #PersPron _ _ _ _ _ _ 1:nsubj Entity=(e1--1)
+1 Sang _ _ _ _ 0 _ _ _
+
+"""
+
+
+def test_a_model_learns_zero_mentions_and_writes_them_where_they_stood(encoder, tmp_path, allennlp):
+    lines = [line if line[:2] == "# " else line.replace(" ", "\t") for line in ZEROS.split("\n")]
+    source, many = tmp_path / "zeros.conllu", tmp_path / "many.conllu"
+    source.write_text("\n".join(lines))
+    many.write_text("".join(source.read_text().replace("id = d", f"id = d{n}") for n in range(90)))
+    overrides = {"dataset_reader.empty_nodes": True, "validation_data_path": str(source)}
+    archive = train("c2f.jsonnet", tmp_path / "run", encoder, overrides, train_data=many)
+    assert json.loads((tmp_path / "run" / "metrics.json").read_text())["validation_conll_f1"] == 1
+
+    written = allennlp("coref-resolve", source, "--model", archive, "--format", "conllu")
+    marked = [line.split("\t")[0] for line in written.splitlines() if "Entity=(" in line]
+    assert marked == ["1", "0.1"]
+    (record,) = load_predictor(str(archive)).load_file(str(source))
+    assert record["sentences"][1] == ["#PersPron", "Sang"]

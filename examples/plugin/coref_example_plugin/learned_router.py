@@ -24,5 +24,6 @@ class LearnedRouter(ExpertRouter):
 
     def own_losses(self, scores: Scores) -> dict[str, Tensor]:
         pairs = scores.ranking.pairs
-        load = pairs.category_weights.sum(dim=(0, 1)) / pairs.mask.sum().clamp(min=1)  # [C]
+        shares = [pairs.share(index).sum() for index in range(len(self.categories))]
+        load = torch.stack(shares) / pairs.mask.sum().clamp(min=1)  # [C]
         return {"balance": self.balance * len(load) * torch.dot(load, load)}
