@@ -57,6 +57,15 @@ class Scores(Rankings):
         labelled = self.gold.labelled(self.mentions, self.ranking.pairs)
         return (losses * (self.document_weights()[self.mentions.document] * labelled)).sum()
 
+    def mean(self, losses: Tensor, document: Tensor) -> Tensor:
+        """One number from `losses` [n] of anything, which lie in the documents `document` [n].
+
+        It takes each document's mean, and `loss_reduction` then adds or averages those.
+        """
+        documents = len(self.mentions.counts)
+        sizes = document.bincount(minlength=documents)  # [B]
+        return (losses / sizes[document]).sum() / (documents if self._averaged else 1)
+
     def document_weights(self) -> Tensor:
         """[B], the factor by which `loss_reduction` scales each document's losses."""
         counts = self.mentions.counts

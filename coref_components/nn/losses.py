@@ -1,4 +1,4 @@
-"""The marginal log-likelihood of the gold antecedents."""
+"""The marginal log-likelihood of the gold antecedents, and binary cross-entropy."""
 
 import torch
 from torch import Tensor
@@ -19,3 +19,10 @@ def category_losses(scores: Tensor, gold: Tensor, category: Tensor, count: int) 
     correct = group_logsumexp(scores.masked_fill(~gold, -torch.inf), category, count)
     with_epsilon = torch.logaddexp(everything, torch.zeros_like(everything))
     return with_epsilon - correct.masked_fill(correct.isneginf(), 0)
+
+
+def binary_losses(logits: Tensor, is_true: Tensor) -> Tensor:
+    """[n], the binary cross-entropy of each of `logits` [n] against `is_true` [n]."""
+    return torch.nn.functional.binary_cross_entropy_with_logits(
+        logits, is_true.to(logits.dtype), reduction="none"
+    )
