@@ -1,7 +1,7 @@
 // Maverick: starts, then their ends, and LingMess's scorers on the mentions that this finds.
 (import 'lingmess.jsonnet') + {
   model+: {
-    // Only its sentence limits a span. This is twice a segment, and costs next to nothing.
+    // So wide that in practice only its sentence limits a span.
     max_span_width: 512,
     extractor: {
       type: 'start_then_end',

@@ -94,7 +94,7 @@ def test_the_published_studies_differ_from_the_shipped_configs_only_as_stated(mo
 
     assert systems.pop("c2f_distilroberta") == shipped("c2f")
     monkeypatch.setenv("COREF_ENCODER", "sentence-transformers/all-MiniLM-L6-v2")
-    assert len(systems) == 10 and systems == {name: shipped(name) for name in systems}
+    assert len(systems) == 12 and systems == {name: shipped(name) for name in systems}
     assert litbank["model"].pop("predict_singletons") and litbank == shipped("c2f")
 
 

@@ -12,10 +12,12 @@ from coref_components.nn.pair_feedforward import PairFeedForward
 from tests.reference.model import PlainModel
 from tests.support import CONFIGS, batch_of, build, dense, random_document
 
+LATER_SYSTEMS = ("maverick", "word_level")  # test_later_systems.py has their formulas
 SYSTEMS = sorted(
     str(path.relative_to(CONFIGS))
     for path in [*CONFIGS.glob("*.jsonnet"), *CONFIGS.glob("paper/*.jsonnet")]
-    if path.stem not in ("finetune", "default", "distributed") and not path.stem.startswith("fast")
+    if path.stem not in ("finetune", "default", "distributed", *LATER_SYSTEMS)
+    and not path.stem.startswith("fast")
 )
 VARIANTS = [
     *((name, {}) for name in SYSTEMS),

@@ -63,6 +63,11 @@ def marginal_loss(scores, gold):
     return (scores.logsumexp(1) - scores.masked_fill(~targets, NEVER).logsumexp(1)).sum()
 
 
+def binary_loss(scores, truths):
+    """The mean cross-entropy."""
+    return -torch.where(truths, F.logsigmoid(scores), F.logsigmoid(-scores)).mean()
+
+
 def components(scores):
     """The cluster of each span, as a shared list, from scores [k, k]."""
     cluster = [[x] for x in range(len(scores))]
@@ -289,6 +294,31 @@ class PlainModel:
                     cluster[member], vector[member] = joined, pooled
         return torch.stack(rows)
 
+    def describe(self, batch, tokens, spans):
+        """Notes what the pair features read of the kept `spans`."""
+        (segmentation,) = batch.metadata
+        words = segmentation.document.words
+        (self.starts, self.ends), self.genre = torch.tensor(spans).T, batch.genre
+        self.speaker, self.segment = tokens.speaker[self.starts], tokens.segment[self.starts]
+        self.words = [
+            [words[w] for w in sorted(set(segmentation.word[a : b + 1]) - {-1})] for a, b in spans
+        ]
+
+    def link(self, g, mention):
+        """Every stage of the scores, each [k, k]; `experts` is a list of them."""
+        prior, candidates = self.prior(g, mention)
+        category = self.route()
+        refiner = self.option("refiner", "type")
+        for rounds_left in reversed(range(1 + self.option("refiner", "rounds", bool(refiner)))):
+            shared, experts = self.fine(g, candidates)
+            scores = prior + shared + sum(f * (category == t) for t, f in enumerate(experts))
+            if rounds_left:
+                a = getattr(self, refiner)(g, scores)
+                f = self.linear("refiner.gate", torch.cat([g, a], dim=1)).sigmoid()
+                g = f * g + (1 - f) * a
+        final = self.merge(g, scores) if self.config.get("merger") else scores
+        return prior, category, shared, experts, scores, final
+
     def __call__(self, batch, keep_gold=False):
         self.weights = dict(self.model.named_parameters())
         (segmentation,) = batch.metadata
@@ -304,23 +334,8 @@ class PlainModel:
         size = len(words) if self.option("mention_pruner", "per") == "word" else len(segmentation)
         kept = self.prune(spans, mention.masked_fill(is_gold & keep_gold, math.inf).tolist(), size)
         spans, g, mention = [spans[index] for index in kept], g[kept], mention[kept]
-        self.starts, self.ends, self.genre = starts[kept], ends[kept], batch.genre
-        self.speaker, self.segment = tokens.speaker[self.starts], tokens.segment[self.starts]
-        self.words = [
-            [words[w] for w in sorted(set(segmentation.word[a : b + 1]) - {-1})] for a, b in spans
-        ]
-
-        prior, candidates = self.prior(g, mention)
-        category = self.route()
-        refiner = self.option("refiner", "type")
-        for rounds_left in reversed(range(1 + self.option("refiner", "rounds", bool(refiner)))):
-            shared, experts = self.fine(g, candidates)
-            scores = prior + shared + sum(f * (category == t) for t, f in enumerate(experts))
-            if rounds_left:
-                a = getattr(self, refiner)(g, scores)
-                f = self.linear("refiner.gate", torch.cat([g, a], dim=1)).sigmoid()
-                g = f * g + (1 - f) * a
-        final = self.merge(g, scores) if self.config.get("merger") else scores
+        self.describe(batch, tokens, spans)
+        prior, category, shared, experts, scores, final = self.link(g, mention)
 
         ids = torch.tensor([entity.get(span, -1) for span in spans])
         gold = (ids[:, None] == ids) & (ids >= 0)

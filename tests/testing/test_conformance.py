@@ -35,6 +35,7 @@ OPTIONS = {
     "transformer": {"model_name": "any/name", "capitalisation": True},
     "allennlp": {"extractor": {"type": "self_attentive"}},
     **{name: {"hidden_size": 16} for name in ("attended", "start_end", "bilinear", "feedforward")},
+    **{name: {"hidden_size": 16} for name in ("start_then_end", "span_predictor")},
 }
 BUILT_IN = [
     (base, name)

@@ -1,4 +1,4 @@
-// Both papers' systems on one small encoder: the main table of docs/results.md.
+// Both papers' systems, and two later ones, on one small encoder: the main table of docs/results.md.
 local small = { default_encoder:: 'sentence-transformers/all-MiniLM-L6-v2' };
 local stronger = { encoder_name:: 'distilbert/distilroberta-base' };
 
@@ -17,6 +17,8 @@ local stronger = { encoder_name:: 'distilbert/distilroberta-base' };
     $.system('lingmess_random', (import '../lingmess_random.jsonnet') + small),
     $.system('lingmess_no_task_loss', (import '../lingmess_no_task_loss.jsonnet') + small),
     $.system('lingmess_cm', (import '../lingmess_cm.jsonnet') + small),
+    $.system('maverick', (import '../maverick.jsonnet') + small),
+    $.system('word_level', (import '../word_level.jsonnet') + small),
     $.system('c2f_distilroberta', (import '../c2f.jsonnet') + stronger),
   ],
 }
