@@ -90,8 +90,8 @@ def load(loader: Any, model_name: str, folder: str, **options: Any) -> Any:
             cause = str(error).partition("\n")[0]
             raise InputError(
                 f"cannot load the {folder} {model_name}, which the model's adapters need "
-                f"({cause}). Where it can be had, `allennlp coref-fetch MODEL OUT.tar.gz` writes "
-                "an archive that needs nothing else"
+                f"({cause}). On a machine that can reach it, `allennlp coref-fetch MODEL "
+                "OUT.tar.gz` writes an archive that needs nothing else"
             ) from None
         raise InputError(f"cannot load the {folder} of {model_name}: {error}") from None
 
