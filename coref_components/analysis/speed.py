@@ -8,7 +8,7 @@ from itertools import accumulate, cycle
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from coref_components.archives.configs import build_predictor, read_config
 from coref_components.archives.opening import load_predictor
@@ -24,6 +24,7 @@ from coref_components.structures import Pairs
 from coref_components.training import CorefAdamW
 
 _LINKED_SHARE = 0.25
+_Routed = tuple[Tensor, Tensor]  # the shared scores and the experts'
 
 
 def open_model(source: str, cuda_device: int, overrides: str) -> tuple[CorefPredictor, bool]:
@@ -73,9 +74,11 @@ def shift_scores(model: CorefModel, batch: Batch) -> None:
         nonlocal rounds
         rounds += 1
 
-    def shift_last_round(module: nn.Module, inputs: object, scores: Any) -> Any:
+    def shift_last_round(
+        module: nn.Module, inputs: object, scores: Tensor | _Routed
+    ) -> Tensor | _Routed:
         shift = shifts["refined"] if model.refiner and rounds == model.refiner.rounds else 0.0
-        return (scores[0] - shift, scores[1]) if model.router else scores - shift
+        return (scores[0] - shift, scores[1]) if isinstance(scores, tuple) else scores - shift
 
     model.antecedent_pruner.register_forward_hook(shift_priors)
     use_hoi = model.use_hoi
@@ -94,7 +97,7 @@ def shift_scores(model: CorefModel, batch: Batch) -> None:
 
 
 def best_times(
-    jobs: dict[str, Callable[[], Any]], repeats: int, device: torch.device
+    jobs: dict[str, Callable[[], object]], repeats: int, device: torch.device
 ) -> dict[str, float]:
     """Seconds for each job. They take turns, so that a slow spell of the machine hits them all."""
     best = dict.fromkeys(jobs, float("inf"))
@@ -108,7 +111,7 @@ def best_times(
     return best
 
 
-def peak_megabytes(job: Callable[[], Any], device: torch.device) -> float:
+def peak_megabytes(job: Callable[[], object], device: torch.device) -> float:
     """The most tensor memory that `job` holds at once, above what was held before it."""
     if device.type == "cuda":
         torch.cuda.reset_peak_memory_stats(device)

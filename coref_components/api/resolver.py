@@ -1,8 +1,10 @@
 """The Python interface: `load`, then `predict` or `stream`."""
 
+import logging
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, overload
 
 import torch
@@ -11,13 +13,18 @@ from coref_components.api.results import Result, result_of
 from coref_components.api.streaming import Stream
 from coref_components.archives.opening import load_predictor
 from coref_components.archives.sources import loadable
-from coref_components.common.errors import InputError, located
+from coref_components.common.errors import InputError, located, printable
+from coref_components.common.paths import SHIPPED_MODELS
 from coref_components.common.startup import without_collection
 from coref_components.document import Document
 from coref_components.formats import jsonlines
 from coref_components.predictor import CorefPredictor
+from coref_components.text.language import is_plainly_not_english
+
+logger = logging.getLogger(__name__)
 
 Input = str | dict[str, Any] | Document
+_JUDGED_WORDS = 1000
 
 
 def load(
@@ -36,14 +43,20 @@ def load(
     with loadable(os.fspath(model)) as source, without_collection():
         predictor = load_predictor(source, overrides=overrides)
     predictor.model.to(chosen)
-    return Resolver(predictor, language)
+    return Resolver(predictor, language, Path(source).parent == SHIPPED_MODELS)
 
 
 class Resolver:
-    """A loaded model. Made by `load`, from its `predictor` and the `language` of raw text."""
+    """A loaded model. Made by `load`, from its `predictor` and the `language` of raw text.
 
-    def __init__(self, predictor: CorefPredictor, language: str) -> None:
+    One that knows `english_only`, as the shipped ones do, warns of its first text that is not.
+    """
+
+    def __init__(
+        self, predictor: CorefPredictor, language: str, english_only: bool = False
+    ) -> None:
         self._predictor, self._language = predictor, language
+        self._watches_language = english_only
 
     @property
     def device(self) -> torch.device:
@@ -104,6 +117,7 @@ class Resolver:
         for index, item in enumerate([inputs] if alone else inputs):
             with located("the input" if alone else f"input {index}"):
                 documents.append(self._document(item, jsonlines.default_id(index)))
+        self._warn_if_foreign(documents)
         results = list(
             map(result_of, self._predictor.predict_documents(documents, score, progress))
         )
@@ -122,6 +136,13 @@ class Resolver:
         if context_turns < 0:
             raise InputError(f"context_turns must be 0 or more, not {context_turns}")
         return Stream(self._predictor, context_turns, _score_of(threshold), self._language, state)
+
+    def _warn_if_foreign(self, documents: Sequence[Document]) -> None:
+        for document in documents:
+            if self._watches_language and is_plainly_not_english(document.words[:_JUDGED_WORDS]):
+                self._watches_language = False
+                message = "%s does not look like English, the only language that this model knows"
+                logger.warning(message, printable(document.id))
 
     def _document(self, item: object, name: str) -> Document:
         if isinstance(item, Document):
