@@ -166,7 +166,7 @@ CLASSIFIERS = {
 }
 
 
-def test_classifiers_learn_beside_coreference_and_come_out_in_results(encoder, tmp_path):
+def test_classifiers_learn_beside_coreference_and_come_out_in_results(encoder, tmp_path, allennlp):
     documents = list(map(tagged, read_documents(TINY)))
     write_documents(documents * 80, tmp_path / "tagged.jsonl")
     wrapped = {"type": "test_wrapped", "inner": {"model_name": encoder, "capitalisation": True}}
@@ -184,6 +184,13 @@ def test_classifiers_learn_beside_coreference_and_come_out_in_results(encoder, t
     widths = ["phrase" if " " in mention.text else "word" for mention in mentions]
     assert mentions and [mention.attributes["width"] for mention in mentions] == widths
     assert result.to_json()["entities"][0][0]["width"] == widths[0]
+
+    # Its predictions are a corpus for a student, with all labels.
+    labels, singletons = tmp_path / "labels.jsonl", '{"model.predict_singletons": true}'
+    allennlp("predict", archive, TINY, "--output-file", labels, "-o", singletons)
+    taught = next(read_documents(labels))
+    assert taught.columns == documents[0].columns
+    assert taught.attribute("width").keys() == {span for own in taught.clusters for span in own}
 
 
 def test_a_long_text_gets_one_tag_for_each_word(encoder):
