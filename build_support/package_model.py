@@ -24,7 +24,7 @@ PATHS = {
     "COREF_DEV": "ontogum/dev",
     "COREF_LINKING": "litbank/conll",
     "COREF_CORPORA": "corpora",
-    "COREF_ARCHIVE": "runs/fast_first_stage",
+    "COREF_ARCHIVE": "runs/fast_first_stage/model.tar.gz",
     "COREF_ENCODER": "",
 }
 

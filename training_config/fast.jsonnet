@@ -9,7 +9,7 @@ local archive = std.extVar('COREF_ARCHIVE');
   vocabulary: { type: 'extend', directory: archive },
   data_loader+: { excerpt_segments: 3 },
   model+: {
-    initial_weights: if archive == '' then error 'set COREF_ARCHIVE to the first stage' else archive,
+    initial_weights: if archive == '' then error 'set COREF_ARCHIVE to the archive of the first stage' else archive,
     decoder: 'constrained',
   },
   trainer+: { num_epochs: 3, optimizer+: { lr: 3e-4 } },

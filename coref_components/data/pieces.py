@@ -29,14 +29,18 @@ class PieceTokenizer:
             id for id in (tokenizer.unk_token_id, tokenizer.pad_token_id, 0) if id is not None
         )
         self._cache: dict[str, list[int]] = {}
+        self._backend.encode_special_tokens = True  # "[SEP]" in a text is text
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """Pickling loses the setting, and a call cannot make it: another thread may be encoding."""
+        vars(self).update(state)
+        self._backend.encode_special_tokens = True
 
     def __call__(self, words: Sequence[str]) -> list[list[int]]:
         """Every word gets at least one piece."""
         if len(self._cache) > _CACHED_WORDS:
             self._cache = {}
         known = self._cache
-        # "[SEP]" in a text is text. This is set here because pickling loses it.
-        self._backend.encode_special_tokens = True
         new = list(set(words).difference(known))
         # Byte-level tokenizers mark the start of a word only if a space stands before it.
         texts = [" " + without_surrogates(_ONTONOTES_ESCAPES.get(word, word)) for word in new]
