@@ -84,7 +84,7 @@ def _worker(rank, folder):
     for _ in range(rank):  # as after each batch, of which workers have unequal numbers
         metric.get_metric()
     (folder / f"{rank}.json").write_text(json.dumps(metric.get_metric(reset=True)))
-    dist.destroy_process_group()
+    dist.barrier()  # the group ends with the process; on torch 2.6, destroying it can hang
 
 
 def test_workers_with_unequal_shares_get_the_whole_score(tmp_path, monkeypatch):
