@@ -10,7 +10,10 @@ local archive = std.extVar('COREF_ARCHIVE');
   data_loader+: { excerpt_segments: 3 },
   model+: {
     initial_weights: if archive == '' then error 'set COREF_ARCHIVE to the archive of the first stage' else archive,
+    // These change no weight, and were chosen on dev after training.
     decoder: 'constrained',
+    antecedent_pruner+: { min_score: -4 },
+    calibration: [0.89, 0.01],
   },
   trainer+: { num_epochs: 3, optimizer+: { lr: 3e-4 } },
 }

@@ -1,6 +1,7 @@
 import ast
 import json
 import re
+import runpy
 import socket
 import tarfile
 
@@ -8,7 +9,7 @@ import pytest
 
 import coref_components
 from coref_components.archives.configs import read_config
-from coref_components.common.paths import DEFAULT_MODEL, find_archive
+from coref_components.common.paths import DEFAULT_MODEL, find_archive, shipped_models
 from tests.support import CONFIGS, ROOT, TINY, marked
 
 EVERYDAY = [
@@ -26,12 +27,13 @@ def model():
     return coref_components.load()
 
 
-def test_it_is_small_and_its_config_is_the_shipped_one():
-    assert DEFAULT_MODEL.stat().st_size <= 45_000_000
-    with tarfile.open(DEFAULT_MODEL) as tar:
+@pytest.mark.parametrize("name", ["default", "fast"])
+def test_it_is_small_and_its_config_is_the_shipped_one(name):
+    assert sum(path.stat().st_size for path in shipped_models().values()) <= 55_000_000
+    with tarfile.open(shipped_models()[name]) as tar:
         stored = json.load(tar.extractfile("config.json"))
-    paths = {"COREF_TRAIN": "ontogum/train", "COREF_DEV": "ontogum/dev"}
-    config = read_config(str(CONFIGS / "default.jsonnet"), COREF_LINKING="litbank/conll", **paths)
+    paths = runpy.run_path(str(ROOT / "build_support" / "package_model.py"))["PATHS"]
+    config = read_config(str(CONFIGS / f"{name}.jsonnet"), **paths)
     assert stored == config.as_dict(quiet=True)
 
 
