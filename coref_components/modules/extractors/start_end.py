@@ -3,12 +3,13 @@
 from torch import Tensor, nn
 
 from coref_components.modules.extractors.base import SpanExtractor, band_of_products
+from coref_components.modules.extractors.endpoints import EndpointExtractor
 from coref_components.nn.layers import Projection, at_least_float32, linear
 from coref_components.structures import Tokens
 
 
 @SpanExtractor.register("start_end")
-class StartEndExtractor(SpanExtractor):
+class StartEndExtractor(EndpointExtractor):
     """[start; end], with a biaffine score of the two. Registered as `start_end`.
 
     For small corpora, `scaled` divides the bilinear term by the root of `hidden_size`, and
@@ -25,8 +26,7 @@ class StartEndExtractor(SpanExtractor):
         layer_norm_eps: float = 1e-5,
         dropout: float = 0.3,
     ) -> None:
-        super().__init__()
-        self._input_dim = input_dim
+        super().__init__(input_dim)
         self._scale = hidden_size**-0.5 if scaled else 1.0
         self.start = Projection(input_dim, hidden_size, dropout, layer_norm_eps)
         self.end = Projection(input_dim, hidden_size, dropout, layer_norm_eps)
@@ -34,14 +34,6 @@ class StartEndExtractor(SpanExtractor):
         self.end_score = linear(hidden_size, 1)
         self.bilinear = linear(hidden_size, hidden_size)
         nn.init.constant_(self.start_score.bias, score_bias)
-
-    def get_output_dim(self) -> int:
-        """Twice the encoder's size."""
-        return 2 * self._input_dim
-
-    def get_endpoint_slices(self) -> tuple[slice, slice]:
-        """The two halves of the vector."""
-        return slice(0, self._input_dim), slice(self._input_dim, 2 * self._input_dim)
 
     def forward(self, tokens: Tokens, spans: Tensor) -> tuple[Tensor, Tensor]:
         """Vectors [S, D] and scores [S]."""
@@ -53,10 +45,6 @@ class StartEndExtractor(SpanExtractor):
         products = (left.index_select(0, start_of) * right.index_select(0, end_of)).sum(dim=1)
         scores = start_scores[start_of] + end_scores[end_of] + products * self._scale
         return self.embed(tokens, spans), scores
-
-    def embed(self, tokens: Tokens, spans: Tensor) -> Tensor:
-        """[S, D], the first and the last piece's vectors."""
-        return tokens.vectors.index_select(0, spans.flatten()).view(len(spans), -1)
 
     def score_band(self, tokens: Tokens) -> Tensor:
         """[N, W], with each piece projected once."""

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from coref_components.common.options import positive
 from coref_components.data.corpora import MENTIONS
 from coref_components.modules.extractors.base import SpanExtractor
+from coref_components.modules.extractors.endpoints import EndpointExtractor
 from coref_components.modules.forward_pass import Scores
 from coref_components.nn.layers import (
     BUCKETS,
@@ -23,7 +24,7 @@ from coref_components.structures import Tokens
 
 
 @SpanExtractor.register("start_then_end")
-class StartThenEndExtractor(SpanExtractor):
+class StartThenEndExtractor(EndpointExtractor):
     """[start; end]. One MLP finds starts, and another their ends. Registered as `start_then_end`.
 
     A span has its end's score if its start scores above 0, and otherwise its start's. So it is
@@ -43,9 +44,9 @@ class StartThenEndExtractor(SpanExtractor):
         score_bias: float = 0.0,
         dropout: float = 0.3,
     ) -> None:
-        super().__init__()
+        super().__init__(input_dim)
         positive(hidden_size=hidden_size, feature_size=feature_size)
-        self._input_dim, self._product = input_dim, product
+        self._product = product
         self.start_score = FeedForward(input_dim, hidden_size, dropout)
         self.start = Projection(input_dim, hidden_size, dropout)
         self.end = Projection(input_dim, hidden_size, dropout)
@@ -55,24 +56,12 @@ class StartThenEndExtractor(SpanExtractor):
         for scorer in (self.start_score, self.end_score):
             nn.init.constant_(scorer.output.bias, score_bias)
 
-    def get_output_dim(self) -> int:
-        """Twice the encoder's size."""
-        return 2 * self._input_dim
-
-    def get_endpoint_slices(self) -> tuple[slice, slice]:
-        """The two halves of the vector."""
-        return slice(0, self._input_dim), slice(self._input_dim, 2 * self._input_dim)
-
     def forward(self, tokens: Tokens, spans: Tensor) -> tuple[Tensor, Tensor]:
         """Vectors [S, D] and scores [S]."""
         starts, start_of = spans[:, 0].unique(return_inverse=True)
         as_start = self._start_scores(tokens.vectors.index_select(0, starts))[start_of]
         scores = torch.where(as_start > 0, self._end_scores(tokens, spans), as_start)
         return self.embed(tokens, spans), scores
-
-    def embed(self, tokens: Tokens, spans: Tensor) -> Tensor:
-        """[S, D], the first and the last piece's vectors."""
-        return tokens.vectors.index_select(0, spans.flatten()).view(len(spans), -1)
 
     def score_band(self, tokens: Tokens) -> Tensor:
         """[N, W]. Ends are scored only for the starts that were found."""
