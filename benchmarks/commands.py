@@ -68,15 +68,15 @@ def start_up(args: Namespace) -> Section:
             "fastcoref's load and predict": [peer_python(), "-c", theirs],
         }
         rounds = [
-            {name: _run(*command).seconds for name, command in commands.items()}
+            {name: _run(*command) for name, command in commands.items()}
             for _ in range(args.repeats)
         ]
     best = {name: min(times[name] for times in rounds) for name in commands}
     rows = [
-        [name, f"{seconds:.1f}", f"{seconds / best['import torch']:.2f}"]
-        for name, seconds in best.items()
+        [name, f"{seconds:.1f}", f"{seconds / best['import torch'].seconds:.2f}", f"{peak:.0f}"]
+        for name, (seconds, _, peak) in best.items()
     ]
-    return Section("Start-up", Table(["process", "seconds", "÷ import torch"], rows))
+    return Section("Start-up", Table(["process", "seconds", "÷ import torch", "peak MB"], rows))
 
 
 def ten_times(args: Namespace) -> Section:
