@@ -90,7 +90,12 @@ def _inspect_scores(
     """The analyses that need more than the chosen links. The batch has one document."""
     (segmentation,) = batch.metadata
     document, mentions, pairs = segmentation.document, scores.mentions, scores.ranking.pairs
-    spans = segmentation.words_touched(mentions.spans.cpu().numpy())
+    kept, anchors, gold = (
+        segmentation.words_touched(pieces.cpu().numpy())
+        for pieces in (mentions.spans, scores.gold.anchors, scores.gold.spans)
+    )
+    stands_for = dict(zip(anchors, gold, strict=True))  # a word-level model keeps only heads
+    spans = [stands_for.get(span, span) for span in kept]
     cluster = scores.gold.clusters(mentions.spans)
     count_pairs(document, spans, cluster, mentions, scores.ranking, router, findings)
 
@@ -101,5 +106,5 @@ def _inspect_scores(
         for x, row in enumerate(antecedents)
         if is_gold[x]
     }
-    gold = [span for cluster in document.clusters or () for span in cluster]
-    count_pruning_losses(document, segmentation.legal(gold, max_width), candidates, findings)
+    legal = {stands_for[anchor] for anchor in segmentation.legal(anchors, max_width)}
+    count_pruning_losses(document, legal, candidates, findings)

@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from coref_components import Document, read_documents
+from coref_components.analysis.model_analysis import analyze
 from coref_components.api.streaming import Stream
 from coref_components.archives.opening import load_predictor
 from coref_components.modules.decoders import span_predictor
@@ -167,3 +168,10 @@ def test_it_learns_with_no_parse_survives_saving_and_streams(name, encoder, tmp_
         stream.add(" ".join(sentence))
     entities = [[mention.text for mention in entity] for entity in stream.entities]
     assert entities == [["Orla", "She", "her"], ["the kettle", "it"]]
+
+
+def test_the_analysis_counts_a_kept_head_as_its_mention(encoder):
+    predictor, _ = system("word_level", encoder)
+    document = replace(parsed_document(0), clusters=[[(0, 1), (9, 9)]])
+    result, _ = analyze(predictor, [document])
+    assert {step["recall"] for step in list(result["pruning"].values())[:3]} == {1}
