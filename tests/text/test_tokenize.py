@@ -30,7 +30,7 @@ def test_text_over_the_word_limit_is_refused_before_it_is_tokenized(monkeypatch)
         tokenize("d", "Orla ran very far")
 
 
-@pytest.mark.parametrize("language", ["english", "", "en_US", "../en", "lex_attrs"])
+@pytest.mark.parametrize("language", ["english", "", "zz_ZZ", "../en", "lex_attrs"])
 def test_an_unknown_language_is_named(language):
     with pytest.raises(InputError, match="spaCy has no language .*such as 'en'"):
         tokenize("d", "Orla ran.", language)
