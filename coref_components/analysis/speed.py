@@ -2,7 +2,7 @@
 
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, cycle
 from typing import Any
@@ -97,7 +97,7 @@ def shift_scores(model: CorefModel, batch: Batch) -> None:
 
 
 def best_times(
-    jobs: dict[str, Callable[[], object]], repeats: int, device: torch.device
+    jobs: Mapping[str, Callable[[], object]], repeats: int, device: torch.device
 ) -> dict[str, float]:
     """Seconds for each job. They take turns, so that a slow spell of the machine hits them all."""
     best = dict.fromkeys(jobs, float("inf"))
