@@ -12,6 +12,7 @@ local adapted = std.objectHas(parent.model.encoder, 'adapters') && parent.model.
     // Adapters go on over the same encoder, which the archive does not hold.
     encoder+: if adapted then {} else { model_name: archive, load_weights: false },
     initial_weights: archive,
+    reset_weights: null,
   },
   trainer+: {
     num_epochs: 3,

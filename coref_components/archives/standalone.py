@@ -27,9 +27,7 @@ def write_standalone(name: str, target: Path) -> None:
         if not _remove_adapters(config["model"]):
             copy_archive(source, target)
             return
-        # The stored weights are the plain ones, whatever the config turns them into.
-        overrides = {"model.int8": False} if config["model"].get("int8") else {}
-        model = load_predictor(source, overrides=overrides).model
+        model = load_predictor(source).model
 
         packed, folder = Path(scratch, "model.tar.gz"), Path(scratch, "model")
         copy_archive(source, packed)

@@ -72,7 +72,7 @@ class CorefModel(Model):
         max_window: At inference, longer documents go through in windows of this many pieces.
         join_names: Across windows, keeps each recurring name in one entity.
         precision: `float32`, `bfloat16`, or `auto` for bfloat16 on GPUs that have it.
-        int8: 8-bit products at inference on a CPU.
+        int8: Faster, rounded products at inference: bfloat16 on a CPU that has it.
         initial_weights: An archive to start from.
         regularizer: AllenNLP's.
         serialization_dir: The run's folder, which AllenNLP supplies.
@@ -81,6 +81,7 @@ class CorefModel(Model):
         losses: Terms by name, beside `marginal` and the shorthands. None removes a term.
         metrics: AllenNLP `Metric`s of the clusters by name, beside `coref`. None removes one.
         calibration: A slope and a bias for the log-odds of each link's `probability`.
+        reset_weights: Parts that start anew, and not from `initial_weights`.
     """
 
     default_predictor = "coref_clusters"
@@ -119,6 +120,7 @@ class CorefModel(Model):
         losses: Optional[dict[str, Any]] = None,
         metrics: Optional[dict[str, Any]] = None,
         calibration: Optional[tuple[float, float]] = None,
+        reset_weights: Optional[list[str]] = None,
     ) -> None:
         super().__init__(vocab, regularizer, serialization_dir)
         positive(max_span_width=max_span_width, max_window=max_window)
@@ -171,7 +173,7 @@ class CorefModel(Model):
         )
         self.read_out = ReadOut(self.decoder, heads, predict_singletons, calibration)
         self._metrics = ClusterMetrics(metrics or {}, drop_singletons)
-        set_up(self, int8, initial_weights, serialization_dir)
+        set_up(self, int8, initial_weights, reset_weights, serialization_dir)
 
     def forward(self, **fields: Any) -> dict[str, Any]:
         """Takes the reader's `fields`. Gives `loss` for annotated documents, and outside training

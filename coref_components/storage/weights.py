@@ -1,7 +1,7 @@
 """Loads weights strictly, and names whatever does not fit."""
 
 import pickle
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 
 import torch
@@ -43,13 +43,26 @@ def load_strictly(module: nn.Module, state: Mapping[str, Tensor]) -> None:
     module.load_state_dict(state)
 
 
-def load_for_finetuning(module: nn.Module, archive: str) -> None:
-    """Genres that the archive has not seen start from its unknown genre."""
+def load_for_finetuning(module: nn.Module, archive: str, reset: Sequence[str] = ()) -> None:
+    """Loads all weights but those under the names in `reset`, which stay as they are.
+
+    Genres that the archive has not seen start from its unknown genre.
+    """
     with pretrained.archive_member(archive, "weights.th") as path:
         state = read_weights(path if path.exists() else path.with_name("best.th"))
-    for name, tensor in module.state_dict().items():
+    own = module.state_dict()
+    for part in reset:
+        stored, fresh = _under(part, state), _under(part, own)
+        if not stored and not fresh:
+            raise InputError(f"reset_weights: neither the model nor {archive} has {part!r}")
+        state = {name: tensor for name, tensor in state.items() if name not in stored} | fresh
+    for name, tensor in own.items():
         if name.endswith(GENRE_TABLE) and name in state and len(state[name]) < len(tensor):
             new = state[name][UNKNOWN_GENRE].expand(len(tensor) - len(state[name]), -1)
             state[name] = torch.cat([state[name], new])
     with located(archive):
         load_strictly(module, state)
+
+
+def _under(part: str, state: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {name: tensor for name, tensor in state.items() if f"{name}.".startswith(f"{part}.")}
