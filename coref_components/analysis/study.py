@@ -70,6 +70,11 @@ def _other_sets(paths: object) -> dict[str, str]:
     return paths
 
 
+def _reads_empty_nodes(config: dict[str, Any]) -> bool:
+    reader = config.get("validation_dataset_reader") or config.get("dataset_reader") or {}
+    return bool(reader.get("empty_nodes"))
+
+
 def _seeds(seeds: object) -> list[int]:
     if not (isinstance(seeds, list) and seeds and all(type(seed) is int for seed in seeds)):
         raise InputError("seeds must be a list of whole numbers")
@@ -107,7 +112,11 @@ def run_study(
             predict on the CPU.
         packages: The plugins that distributed workers must import.
     """
-    score = RunScorer(study.test_data, study.other_test_sets, device or torch.device("cpu"))
+    scoring_device = device or torch.device("cpu")
+    scorers = {
+        empty_nodes: RunScorer(study.test_data, study.other_test_sets, scoring_device, empty_nodes)
+        for empty_nodes in set(map(_reads_empty_nodes, study.systems.values()))
+    }
     runs: dict[str, list[Run]] = {name: [] for name in study.systems}
     for name, seed in study.runs():
         run = run_folder(folder, name, seed)
@@ -115,7 +124,8 @@ def run_study(
         if device is not None and not config.get("distributed"):
             config = on_device(config, device_number(device, "training"))
         train_run(config, run, packages)
-        runs[name].append(score(run) | {"seed": seed, "training_seconds": training_seconds(run)})
+        analysis = scorers[_reads_empty_nodes(config)](run)
+        runs[name].append(analysis | {"seed": seed, "training_seconds": training_seconds(run)})
     return {
         "title": study.title,
         "seeds": study.seeds,

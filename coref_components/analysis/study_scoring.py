@@ -31,14 +31,17 @@ class RunScorer:
         test_data: The corpus that gets every analysis.
         other_sets: The path of each further set, by its name. A probe's name makes it a probe.
         device: Where the models run.
+        empty_nodes: Whether the models read CoNLL-U's empty nodes as words.
     """
 
-    def __init__(self, test_data: str, other_sets: Mapping[str, str], device: torch.device) -> None:
-        self._documents = _annotated(test_data, "test data")
+    def __init__(
+        self, test_data: str, other_sets: Mapping[str, str], device: torch.device, empty_nodes: bool
+    ) -> None:
+        self._documents = _annotated(test_data, "test data", empty_nodes)
         self._others: dict[str, OtherSet] = {
             name: read_probe(name.lower(), Path(path))
             if name.lower() in PROBES
-            else _annotated(path, f"test set {name}")
+            else _annotated(path, f"test set {name}", empty_nodes)
             for name, path in other_sets.items()
         }
         self._fingerprint = _fingerprint(self._documents)
@@ -74,8 +77,8 @@ class RunScorer:
         }
 
 
-def _annotated(source: str, role: str) -> list[Document]:
-    documents = list(read_documents(source))
+def _annotated(source: str, role: str, empty_nodes: bool) -> list[Document]:
+    documents = list(read_documents(source, empty_nodes=empty_nodes))
     clusters_of(documents, role)
     return documents
 

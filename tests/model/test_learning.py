@@ -17,10 +17,11 @@ from coref_components import (
     read_documents,
     write_documents,
 )
+from coref_components.archives.configs import read_config
 from coref_components.archives.opening import load_predictor
 from coref_components.testing.sample import with_labels
 from coref_components.testing.tiny import tiny_config
-from tests.support import TINY, batch_of, build, dense, random_document, train
+from tests.support import CONFIGS, TINY, batch_of, build, dense, random_document, train
 
 MERGER = {"type": "sequential", "hidden_size": 8}
 
@@ -246,10 +247,14 @@ ZEROS = """# newdoc id = d
 """
 
 
-def test_a_model_learns_zero_mentions_and_writes_them_where_they_stood(encoder, tmp_path, allennlp):
+def zeros_file(folder):
     lines = [line if line[:2] == "# " else line.replace(" ", "\t") for line in ZEROS.split("\n")]
-    source, many = tmp_path / "zeros.conllu", tmp_path / "many.conllu"
-    source.write_text("\n".join(lines))
+    (folder / "zeros.conllu").write_text("\n".join(lines))
+    return folder / "zeros.conllu"
+
+
+def test_a_model_learns_zero_mentions_and_writes_them_where_they_stood(encoder, tmp_path, allennlp):
+    source, many = zeros_file(tmp_path), tmp_path / "many.conllu"
     many.write_text("".join(source.read_text().replace("id = d", f"id = d{n}") for n in range(90)))
     overrides = {"dataset_reader.empty_nodes": True, "validation_data_path": str(source)}
     archive = train("c2f.jsonnet", tmp_path / "run", encoder, overrides, train_data=many)
@@ -260,3 +265,16 @@ def test_a_model_learns_zero_mentions_and_writes_them_where_they_stood(encoder, 
     assert marked == ["1", "0.1"]
     (record,) = load_predictor(str(archive)).load_file(str(source))
     assert record["sentences"][1] == ["#PersPron", "Sang"]
+
+
+def test_a_study_scores_the_zero_mentions_of_a_system_that_reads_them(encoder, tmp_path, allennlp):
+    variables = {"COREF_TRAIN": str(zeros_file(tmp_path)), "COREF_ENCODER": encoder}
+    config = read_config(str(CONFIGS / "c2f.jsonnet"), '{"trainer.num_epochs": 1}', **variables)
+    config = config.as_dict(quiet=True)
+    config["dataset_reader"]["empty_nodes"] = True
+    study = {"test_data": variables["COREF_TRAIN"], "systems": [{"name": "a", "config": config}]}
+    (tmp_path / "study.json").write_text(json.dumps(study))
+    allennlp("coref-study", tmp_path / "study.json", "-s", tmp_path / "study")
+    (analysis,) = (tmp_path / "study").rglob("analysis.json")
+    first_step, *_ = json.loads(analysis.read_text())["pruning"].values()
+    assert first_step["gold"] == 2
