@@ -33,6 +33,7 @@ TABLES = {
     "shortcuts": (shortcuts.cost_in_f1, ["data", "cm"]),
     "thresholds": (accuracy.by_threshold, ["data"]),
     "calibration": (accuracy.calibration, ["data"]),
+    "repeats": (accuracy.missed_repeats, ["data"]),
     "raw-text": (accuracy.from_raw_text, ["data"]),
     "book": (long_texts.book, ["book"]),
     "windows": (long_texts.small_windows, ["data"]),

@@ -1,21 +1,25 @@
-"""A model's CoNLL F1 by threshold, and from raw text."""
+"""A model's CoNLL F1 by threshold and from raw text, its calibration, and the repeats it misses."""
 
 import math
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from statistics import fmean
 
 import torch
 
 import coref_components
 from coref_components import Document, Resolver, Tokens, read_documents
+from coref_components.document import Span
 from coref_components.metrics.corpus_scores import Clusterings, clusters_of, count_clusters
 from coref_components.metrics.counts import ALL_METRICS, summarize
 from coref_components.reports.elements import Section, Table, percent
 from coref_components.text.detokenize import with_text
+from coref_components.text.lexicon import PERSONAL_PRONOUNS
 
 THRESHOLDS = (-1.5, -1.0, -0.5, 0.0, 0.5, 1.0)
 PROBABILITY_BINS = (0, 0.5, 0.7, 0.9, 1)
+DISTANCE_BINS = (0, 100, math.inf)  # in words
 
 
 def conll_f1(gold: Clusterings, found: Clusterings) -> str:
@@ -99,6 +103,34 @@ def _logistic_fit(log_odds: torch.Tensor, right: torch.Tensor) -> list[float]:
 
     optimizer.step(loss)
     return line.tolist()
+
+
+def _repeats(document: Document) -> Iterator[tuple[Span, int]]:
+    """Each gold mention whose nearest mate has the same words, with the distance to that mate."""
+
+    def wording(span: Span) -> str:
+        return " ".join(document.words[span[0] : span[1] + 1]).lower()
+
+    for cluster in document.clusters or ():
+        for span in cluster if len(cluster) > 1 else ():
+            distance, mate = min((abs(own[0] - span[0]), own) for own in cluster if own != span)
+            if wording(mate) == wording(span) and wording(span) not in PERSONAL_PRONOUNS:
+                yield span, distance
+
+
+def missed_repeats(args: Namespace) -> Section:
+    """How often a repeated phrase is in no predicted cluster, by the distance to its mate."""
+    documents = list(read_documents(args.data))
+    results = coref_components.load(args.model).predict(documents)
+    repeats = []
+    for document, result in zip(documents, results, strict=True):
+        found = {span for cluster in result.document.clusters or () for span in cluster}
+        repeats += [(distance, span not in found) for span, distance in _repeats(document)]
+    rows = []
+    for low, high in pairwise(DISTANCE_BINS):
+        missed = [own for distance, own in repeats if low <= distance < high]
+        rows.append([f"{low} to {high}", str(len(missed)), percent(fmean(missed or [0]))])
+    return Section("Repeated phrases", Table(["words to the mate", "mentions", "missed"], rows))
 
 
 def from_raw_text(args: Namespace) -> Section:
