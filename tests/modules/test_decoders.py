@@ -8,6 +8,7 @@ from coref_components import Decoder, Document, Ranking
 from coref_components.modules.antecedent_pruners.all_earlier import AllEarlier
 from coref_components.structures import follow_links
 from coref_components.testing.tiny import tiny_config
+from coref_components.text.clauses import relative_clause_noun
 from coref_components.text.mention_forms import is_owner
 from tests.support import batch_of, build, random_document
 
@@ -61,6 +62,49 @@ def test_two_speakers_i_stay_apart(encoder):
     assert decode("constrained", mentions_of(encoder, document), scores).tolist() == [0, 0, 2]
     alone = mentions_of(encoder, replace(document, speakers=None))
     assert decode("constrained", alone, scores).tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "noun"),
+    [
+        ("Ben , who broke his wrist", 0),
+        ("the traders who had just raised their bids", 1),
+        ("a firm , which lost its case", 1),
+        ("a firm , which lost his case", None),
+        ("a man who his wife left", None),
+        ("a man who Ben lent his van", None),
+        ("a man who said the boy lost his hat", None),
+        ("a man who gave him his hat", None),
+        ("the case in which lay its proof", None),
+        ("who broke his wrist", None),
+    ],
+)
+def test_the_noun_of_a_relative_clause(text, noun):
+    words = text.split()
+    assert relative_clause_noun(words, len(words) - 2 - text.endswith("left")) == noun
+
+
+@pytest.mark.parametrize(
+    ("ending", "score", "link"), [("her wrist", -1, 1), ("her wrist", 1, 0), ("her", -1, 2)]
+)
+def test_an_unlinked_possessive_takes_the_noun_of_its_clause(ending, score, link, encoder):
+    words = f"Ada met Orla , who hurt {ending}".split()
+    spans = sorted({(0, 0), (2, len(words) - 1), (6, 6), (6, len(words) - 1)})
+    mentions = mentions_of(encoder, Document.from_sentences("d", [words], mentions=spans))
+    mentions = replace(mentions, scores=torch.ones(len(spans)))
+    scores = torch.full((len(spans), len(spans)), -1.0)
+    scores[2, 0] = score
+    assert decode("constrained", mentions, scores)[2] == link
+
+
+@pytest.mark.parametrize(
+    ("before", "link"), [("left . As", 0), ("helps such as", 1), ("did then meet", 1)]
+)
+def test_a_pronoun_does_not_link_to_its_role(before, link, encoder):
+    words, spans = f"Orla {before} a student , she read".split(), [(0, 0), (4, 5), (7, 7)]
+    mentions = mentions_of(encoder, Document.from_sentences("d", [words], mentions=spans))
+    scores = torch.tensor([[-1.0, -1, -1], [-1, -1, -1], [1, 2, -1]])
+    assert decode("constrained", mentions, scores)[2] == link
 
 
 @pytest.mark.parametrize("seed", range(8))

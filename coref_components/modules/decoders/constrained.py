@@ -1,4 +1,4 @@
-"""Greedy decoding that refuses links which English rules out."""
+"""Greedy decoding that keeps to some rules of English."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,8 +8,9 @@ from torch import Tensor
 
 from coref_components.modules.decoders.base import Decoder
 from coref_components.structures import Mentions, Ranking
+from coref_components.text.clauses import is_role, relative_clause_noun
 from coref_components.text.lexicon import FIRST_PERSON
-from coref_components.text.mention_forms import is_owner
+from coref_components.text.mention_forms import head_index, is_owner
 
 
 @dataclass
@@ -34,12 +35,17 @@ class ConstrainedDecoder(Decoder):
 
     Those are an owner and the thing owned, as in "his mule" and "the mayor of the town", and two
     speakers' "I". A link that would join such a pair, directly or through other mentions, gives way
-    to the next best that scores above 0. The rules are English.
+    to the next best that scores above 0. So does the link to the role in "as a student, she".
+    The possessive in "the man who lost his hat" takes the clause's noun if it has no other link.
+    The rules are English.
     """
 
     def forward(self, mentions: Mentions, ranking: Ranking) -> Tensor:
         """[K], the links. An owner links before the phrase around it, and so keeps its link."""
-        choices = _choices(ranking)
+        choices = dict(_in_relative_clauses(mentions, ranking))
+        for mention, likely in _choices(ranking).items():
+            if allowed := [own for own in likely if not _is_role_of(mentions, own, mention)]:
+                choices[mention] = allowed
         spans = mentions.spans.tolist()
         involved = sorted({*choices, *(choice for own in choices.values() for choice in own)})
         speakers = mentions.speaker.tolist()
@@ -74,6 +80,29 @@ def _choices(ranking: Ranking) -> dict[int, list[int]]:
     ):
         choices[row].append(choice)
     return choices
+
+
+def _is_role_of(mentions: Mentions, candidate: int, mention: int) -> bool:
+    (text, (start, end)), (other_text, span) = mentions.places[mention], mentions.places[candidate]
+    return start == end and text is other_text and is_role(text.words, *span, start)
+
+
+def _in_relative_clauses(mentions: Mentions, ranking: Ranking) -> Iterator[tuple[int, list[int]]]:
+    """Each such possessive with the clause's noun. OntoGUM never links them, so no model would."""
+    places, scores, pairs = mentions.places, mentions.scores.tolist(), ranking.pairs
+    for mention, (text, (start, end)) in enumerate(places[:-1]):
+        # A second mention starts at "her" in "who lost her hat", and none in "who left her".
+        owns = start == end == places[mention + 1].span[0] and scores[mention + 1] > 0
+        if not owns or not text.words or (noun := relative_clause_noun(text.words, start)) is None:
+            continue
+        phrases = [
+            own
+            for own in pairs.antecedents[mention, pairs.mask[mention]].tolist()
+            if places[own].document is text
+            and places[own].span[0] + head_index(mentions.words[own]) == noun
+        ]
+        if phrases:
+            yield mention, [max(phrases, key=scores.__getitem__)]
 
 
 def _ownerships(
