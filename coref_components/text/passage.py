@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from coref_components.document import Document, Span
 from coref_components.text import grammar
+from coref_components.text.lexicon import PERSONAL_PRONOUNS
 from coref_components.text.transcripts import TurnRange, find_turns
 
 _PENN_TAG = re.compile(
@@ -76,6 +77,13 @@ class Ranges:
         return found[0] if found and found[0][0] < end else None
 
 
+def _is_credible(tag: str, text: str, start: int) -> bool:
+    """Pronouns are a closed class, yet a tagger may take a name that opens a text for one."""
+    if tag.startswith("PRP") and (word := _WORD.match(text, start)) and word[0].istitle():
+        return word[0].lower() in PERSONAL_PRONOUNS
+    return bool(_PENN_TAG.fullmatch(tag))
+
+
 class Passage:
     """What the rules for resolved text look at.
 
@@ -89,7 +97,7 @@ class Passage:
         self, text: str, tags: Mapping[int, str] | None = None, turns: Sequence[TurnRange] = ()
     ) -> None:
         self.text = text
-        self.tags = {place: tag for place, tag in (tags or {}).items() if _PENN_TAG.fullmatch(tag)}
+        self.tags = {at: tag for at, tag in (tags or {}).items() if _is_credible(tag, text, at)}
         # Labels may be headings, such as "Note:", so they never count as known speakers.
         self.speakers = {turn.speaker for turn in turns} - {"", "system"}
         self._turns = turns or find_turns(text)

@@ -299,3 +299,8 @@ def test_her_is_told_apart_in_ontogum():
             ]
     sure = [found == wanted for found, wanted in answers if found is not None]
     assert len(sure) > 0.9 * len(answers) > 20 and sum(sure) / len(sure) >= 0.95
+
+
+def test_a_name_that_is_tagged_as_a_pronoun_still_stands_for_its_cluster():
+    tags = {0: "PRP", 4: "VBD", 9: "PRP", 12: "VBD"}
+    assert resolve_text("Tom said he left", [[(0, 3), (9, 11)]], tags=tags) == "Tom said Tom left"
