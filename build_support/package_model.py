@@ -1,6 +1,6 @@
-"""Makes a finished run of training_config/NAME.jsonnet the shipped model NAME.
+"""Makes a finished run of a model's last stage the shipped model NAME.
 
-python build_support/package_model.py runs/default [NAME]
+python build_support/package_model.py RUN [NAME]
 """
 
 import io
@@ -18,17 +18,20 @@ from coref_components.common.paths import SHIPPED_MODELS, TEMPLATES
 from coref_components.storage import archive_format, compact, weights
 
 MAX_BYTES = 55_000_000  # all shipped models together
+# The configs in training_config/ that make each model. Each goes on from the one before.
+STAGES = {
+    "default": ("default", "default_second_stage", "default_third_stage"),
+    "fast": ("fast_first_stage", "fast"),
+    "large": ("large_first_stage", "large"),
+}
 # The shipped config names the data as the model card does, wherever it was on the day.
-PATHS = {
+_PATHS = {
     "COREF_TRAIN": "ontogum/train",
     "COREF_DEV": "ontogum/dev",
     "COREF_LINKING": "litbank/conll",
     "COREF_CORPORA": "corpora",
-    "COREF_ARCHIVE": "runs/fast_first_stage/model.tar.gz",
     "COREF_ENCODER": "",
 }
-
-
 _PATH_KEYS = (
     "train_data_path",
     "validation_data_path",
@@ -40,6 +43,15 @@ _PATH_KEYS = (
 )
 # These change no weight, and are tuned after training.
 _INFERENCE_KEYS = ("link_threshold", "calibration", "min_score", "decoder")
+# A run may use bfloat16, which would be slow on many of the processors that load the model.
+_MACHINE_KEYS = ("precision",)
+
+
+def shipped_config(name: str) -> dict[str, Any]:
+    """The config that the model `name` ships with."""
+    *_, before, last = STAGES[name]
+    variables = _PATHS | {"COREF_ARCHIVE": f"runs/{before}/model.tar.gz"}
+    return read_config(str(TEMPLATES / f"{last}.jsonnet"), "", **variables).as_dict(quiet=True)
 
 
 def _recipe(config: Any) -> Any:
@@ -48,7 +60,7 @@ def _recipe(config: Any) -> Any:
         return list(map(_recipe, config))
     if not isinstance(config, dict):
         return config
-    passed_over = (*_PATH_KEYS, *_INFERENCE_KEYS)
+    passed_over = (*_PATH_KEYS, *_INFERENCE_KEYS, *_MACHINE_KEYS)
     return {key: _recipe(value) for key, value in config.items() if key not in passed_over}
 
 
@@ -60,9 +72,9 @@ def _compact_weights(run: Path) -> bytes:
 
 def package(run: Path, name: str = "default") -> None:
     """Packs the run folder as the model `name`, if it follows its recipe and is small enough."""
-    config = read_config(str(TEMPLATES / f"{name}.jsonnet"), "", **PATHS).as_dict(quiet=True)
+    config = shipped_config(name)
     if _recipe(json.loads((run / "config.json").read_text())) != _recipe(config):
-        raise SystemExit(f"{run} was not trained with {name}.jsonnet as it is now")
+        raise SystemExit(f"{run} was not trained with {STAGES[name][-1]}.jsonnet as it is now")
     members = {
         "config.json": json.dumps(config, indent=2).encode(),
         "meta.json": (run / "meta.json").read_bytes(),

@@ -8,9 +8,8 @@ import tarfile
 import pytest
 
 import coref_components
-from coref_components.archives.configs import read_config
 from coref_components.common.paths import DEFAULT_MODEL, find_archive, shipped_models
-from tests.support import CONFIGS, ROOT, TINY, marked
+from tests.support import ROOT, TINY, cases, marked
 
 EVERYDAY = [
     "[Sarah]1 opened [the window]2 because [she]1 was hot. The wind slammed [it]2 shut.",
@@ -27,14 +26,13 @@ def model():
     return coref_components.load()
 
 
-@pytest.mark.parametrize("name", ["default", "fast"])
+@pytest.mark.parametrize("name", shipped_models())
 def test_it_is_small_and_its_config_is_the_shipped_one(name):
     assert sum(path.stat().st_size for path in shipped_models().values()) <= 55_000_000
     with tarfile.open(shipped_models()[name]) as tar:
         stored = json.load(tar.extractfile("config.json"))
-    paths = runpy.run_path(str(ROOT / "build_support" / "package_model.py"))["PATHS"]
-    config = read_config(str(CONFIGS / f"{name}.jsonnet"), **paths)
-    assert stored == config.as_dict(quiet=True)
+    packaging = runpy.run_path(str(ROOT / "build_support" / "package_model.py"))
+    assert stored == packaging["shipped_config"](name)
 
 
 def test_a_model_of_that_name_in_the_working_folder_comes_first(tmp_path, monkeypatch):
@@ -50,6 +48,12 @@ def test_a_model_of_that_name_in_the_working_folder_comes_first(tmp_path, monkey
 def test_everyday_sentences(example, model):
     text, clusters = marked(example)
     assert model.predict(text).char_clusters == clusters
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize("case", cases("rewrite"))
+def test_user_cases(case, model):
+    assert model.predict(case["text"]).resolved_text in case["allowed"]
 
 
 @pytest.mark.hub
