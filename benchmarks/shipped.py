@@ -14,9 +14,10 @@ import coref_components
 from benchmarks.peer import call_peer
 from benchmarks.throughput import SYSTEMS, mixed_texts
 from coref_components import Resolver
+from coref_components.common.paths import shipped_models
 from coref_components.reports.elements import Section, Table
 
-MODELS = ("fast", "default")
+INT8 = {"model.int8": True}
 PEER_BATCHES = [500, 2_000, 10_000]
 
 
@@ -49,7 +50,9 @@ def words_a_second(args: Namespace) -> Section:
     encoder, head, longest, total = SYSTEMS["f-coref"]
     texts, words = mixed_texts(args.data, longest, total)
     jobs: dict[str, Callable[[list[str]], object]] = {
-        name: partial(_resolve, coref_components.load(name, device="cpu")) for name in MODELS
+        name + label: partial(_resolve, coref_components.load(name, device="cpu", overrides=own))
+        for name in shipped_models()
+        for label, own in (("", {}), (", int8", INT8))
     }
     jobs["bare encoder"] = _bare_encoder(encoder)
     rounds = []

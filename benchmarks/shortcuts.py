@@ -1,11 +1,10 @@
-"""The opt-in shortcuts: what they save, and what they cost in F1."""
+"""What the pruner's `min_score` saves, and what it costs in F1."""
 
 import json
 from argparse import Namespace
 from typing import Any
 
 from benchmarks.heads import measure
-from benchmarks.throughput import INT8
 from coref_components import read_documents
 from coref_components.archives.opening import load_predictor
 from coref_components.metrics.corpus_scores import clusters_of, count_clusters
@@ -16,8 +15,6 @@ MIN_SCORE = {"model.antecedent_pruner.min_score": 0}
 SETTINGS: dict[str, dict[str, Any]] = {
     "none": {},
     "min_score 0": MIN_SCORE,
-    "int8": INT8,
-    "both": MIN_SCORE | INT8,
 }
 
 
@@ -34,6 +31,6 @@ def _row(name: str, args: Namespace) -> list[str]:
 
 
 def cost_in_f1(args: Namespace) -> Section:
-    """CoNLL F1, pairs scored and time of `--cm` on `--data`, with each shortcut and with both."""
+    """CoNLL F1, pairs scored and time of `--cm` on `--data`, with the shortcut and without."""
     header = ["shortcut", "CoNLL F1", "pairs scored", "forward / encoder"]
     return Section("Shortcuts on the trained CM", Table(header, [_row(n, args) for n in SETTINGS]))

@@ -20,7 +20,6 @@ from coref_components.reports.elements import Section, Table
 THREADS = 2
 # fastcoref's default batch, and a smaller one, which pads less and suits a CPU better.
 PEER_BATCHES = [10_000, 2_000]
-INT8 = {"model.int8": True}
 
 
 class System(NamedTuple):
@@ -72,18 +71,15 @@ def _row(kind: str, args: Namespace, scratch: Path) -> list[str]:
     sample = " ".join(texts).split()[:250]
     call_peer("make", kind=kind, folder=folder, encoder=encoder, head=head, words=sample, shape={})
     write_archive(fastcoref.convert(str(folder)), archive)
-    ours = [load_predictor(str(archive), overrides=overrides) for overrides in ("", INT8)]
+    predictor = load_predictor(str(archive))
     peer = {"kind": kind, "folder": folder, "texts": texts, "threads": THREADS}
     rounds = [
-        call_peer("seconds", batch_pieces=PEER_BATCHES, **peer)
-        + [_our_seconds(p, texts) for p in ours]
+        [*call_peer("seconds", batch_pieces=PEER_BATCHES, **peer), _our_seconds(predictor, texts)]
         for _ in range(args.repeats)
     ]
-    default, tuned, exact, fast = (words / min(times) for times in zip(*rounds, strict=True))
-    against = [
-        f"{speed:.0f} ({speed / default:.2f}, {speed / tuned:.2f})" for speed in (exact, fast)
-    ]
-    return [kind, f"{len(texts)} / {words}", f"{default:.0f}", f"{tuned:.0f}", *against]
+    default, tuned, ours = (words / min(times) for times in zip(*rounds, strict=True))
+    against = f"{ours:.0f} ({ours / default:.2f}, {ours / tuned:.2f})"
+    return [kind, f"{len(texts)} / {words}", f"{default:.0f}", f"{tuned:.0f}", against]
 
 
 def against_fastcoref(args: Namespace) -> Section:
@@ -97,7 +93,6 @@ def against_fastcoref(args: Namespace) -> Section:
         "fastcoref",
         "fastcoref, small batches",
         "ours",
-        "ours, int8",
     ]
     note = "In brackets: times fastcoref's default speed, and times its speed with small batches."
     return Section(f"Words a second on {THREADS} threads", Table(header, rows), note)
