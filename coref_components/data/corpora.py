@@ -38,6 +38,9 @@ class Corpus(FromParams):
             singletons, with the columns and attributes that this corpus lacks.
         genre: Replaces the genre of every document.
         skip_genres: Documents of these genres are left out.
+        excerpt_sentences: Documents are cut into runs of one to this many sentences.
+        batch_size: Its excerpts are batched among themselves, this many at a time. One short
+            item is too little for a step.
     """
 
     def __init__(
@@ -50,14 +53,19 @@ class Corpus(FromParams):
         mentions_path: Optional[str] = None,
         genre: Optional[str] = None,
         skip_genres: Optional[list[str]] = None,
+        excerpt_sentences: Optional[int] = None,
+        batch_size: Optional[int] = None,
     ) -> None:
-        positive(share=share, passes=passes)
+        positive(
+            share=share, passes=passes, excerpt_sentences=excerpt_sentences, batch_size=batch_size
+        )
         if share is not None and passes is not None:
             raise ConfigurationError("a corpus takes `share` or `passes`, not both")
         if teaches is not None and not teaches:
             raise ConfigurationError("a corpus must teach something; `teaches` is empty")
         self.path, self.share, self.passes = path, share, passes or 1.0
         self.teaches = None if teaches is None else tuple(teaches)
+        self.excerpt_sentences, self.batch_size = excerpt_sentences, batch_size
         self._mentions_path, self._genre, self._skip_genres = mentions_path, genre, skip_genres
 
     def read(
@@ -108,8 +116,8 @@ class Corpus(FromParams):
 class Source(NamedTuple):
     """A corpus as read, with the number of its documents that each epoch takes."""
 
+    corpus: Corpus
     documents: list[Document]
-    teaches: tuple[str, ...] | None
     per_epoch: int
 
     def for_epoch(self, epoch: int) -> list[Document]:
@@ -137,7 +145,7 @@ def share_out(read: Sequence[tuple[Corpus, list[Document]]], seed: int) -> list[
         per_epoch = math.ceil(round(passes * len(documents), 9))
         if index or per_epoch % len(documents):  # the loader's own data otherwise keeps its order
             random.Random(seed).shuffle(documents)
-        sources.append(Source(documents, corpus.teaches, per_epoch))
+        sources.append(Source(corpus, documents, per_epoch))
     return sources
 
 

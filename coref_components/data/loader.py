@@ -18,7 +18,7 @@ from allennlp.nn.util import move_to_device
 
 from coref_components.common.options import one_of, positive
 from coref_components.data.augmentations import Augmentation
-from coref_components.data.corpora import LINKS, Corpus, share_out
+from coref_components.data.corpora import LINKS, Corpus, Source, share_out
 from coref_components.data.reader import CorefReader
 from coref_components.document import Document
 
@@ -125,7 +125,8 @@ class CorefLoader(DataLoader):
 
     def iter_instances(self) -> Iterator[Instance]:
         """Every document of every corpus once, for the vocabulary."""
-        return (self._instance(d, own.teaches) for own in self._sources for d in own.documents)
+        for corpus, documents, _ in self._sources:
+            yield from (self._instance(document, corpus.teaches) for document in documents)
 
     def index_with(self, vocab: Vocabulary) -> None:
         """Genres get their ids from `vocab`."""
@@ -182,27 +183,54 @@ class CorefLoader(DataLoader):
                 document = augmentation.apply(document, rng)
         return document
 
-    def _plan_epoch(self) -> list[list[Instance]]:
-        rng = random.Random(f"{self._seed} {self._epoch}")
-        instances = [
-            self._instance(self._varied(excerpt, rng), source.teaches)
-            for source in self._sources
-            for document in source.for_epoch(self._epoch)
-            for excerpt in self._excerpts(document, rng)
-        ]
+    def _epoch_instances(self, source: Source, rng: random.Random) -> list[Instance]:
+        corpus, instances = source.corpus, []
+        for document in source.for_epoch(self._epoch):
+            if corpus.excerpt_sentences:
+                excerpts = _sentence_runs(document, corpus.excerpt_sentences, rng)
+            else:
+                excerpts = self._excerpts(document, rng)
+            instances += (self._instance(self._varied(e, rng), corpus.teaches) for e in excerpts)
+        return instances
+
+    def _batched(
+        self, instances: list[Instance], size: int | None, rng: random.Random
+    ) -> list[list[Instance]]:
         order = list(range(len(instances)))
         if self._shuffle:
             rng.shuffle(order)
-        groups = fill_batches(
-            order, lambda i: len(instances[i]["pieces"]), self._max_pieces, self._batch_size
-        )
-        batches = [[instances[index] for index in group] for group in groups]
+        groups = fill_batches(order, lambda i: len(instances[i]["pieces"]), self._max_pieces, size)
+        return [[instances[index] for index in group] for group in groups]
+
+    def _plan_epoch(self) -> list[list[Instance]]:
+        rng = random.Random(f"{self._seed} {self._epoch}")
+        pooled: list[Instance] = []
+        apart: list[list[Instance]] = []
+        for source in self._sources:
+            instances = self._epoch_instances(source, rng)
+            if size := source.corpus.batch_size:
+                apart += self._batched(instances, size, rng)
+            else:
+                pooled += instances
+        batches = self._batched(pooled, self._batch_size, rng) + apart
+        if self._shuffle and apart:
+            rng.shuffle(batches)
         if not is_distributed():
             return batches
         # AllenNLP stops every worker when the first runs out, so the shares must be equal.
         filler = [self._instance(Document("filler", (), (), clusters=()), None)]
         batches += [filler] * (-len(batches) % dist.get_world_size())
         return batches[dist.get_rank() :: dist.get_world_size()]
+
+
+def _sentence_runs(document: Document, most: int, rng: random.Random) -> list[Document]:
+    bounds = [*document.sentence_starts, len(document.words)]
+    runs, first = [], 0
+    while first < len(bounds) - 1:
+        last = min(first + rng.randint(1, most), len(bounds) - 1)
+        runs.append(document.excerpt(bounds[first], bounds[last]))
+        first = last
+    return runs
 
 
 def _own_data_first(corpora: list[Corpus]) -> list[Corpus]:

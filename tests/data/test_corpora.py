@@ -148,3 +148,20 @@ def test_augmentations_are_drawn_in_each_epoch_and_follow_the_seed(predictor, co
     assert first != second
     assert 0 < sum(" ".join(document.words).islower() for document in first) < 12
     assert documents_in(loader_of(predictor, path, **options)) == first
+
+
+def test_a_corpus_with_a_batch_size_is_batched_apart_and_its_steps_are_mixed_in(predictor, corpus):
+    others = [{"path": corpus("short", named("short", 20, words=10)), "batch_size": 3}]
+    loader = loader_of(predictor, corpus("own", named("own", 9)), corpora=others, shuffle=True)
+    steps = [[item.document.id.split("-")[0] for item in batch["metadata"]] for batch in loader]
+    assert sorted(steps) == [["own"]] * 9 + [["short"] * 2] + [["short"] * 3] * 6
+    assert steps != sorted(steps, key=lambda step: step[0])
+
+
+def test_sentence_runs_hold_every_word_once_and_move_between_epochs(predictor, corpus):
+    (document,) = named("own", 1, words=300)
+    loader = loader_of(predictor, corpus("own", [document]), corpora=[{"excerpt_sentences": 3}])
+    first, second = documents_in(loader), documents_in(loader)
+    assert [sentence for run in first for sentence in run.sentences] == document.sentences
+    assert {len(run.sentences) for run in first} == {1, 2, 3}
+    assert [run.words for run in first] != [run.words for run in second]
