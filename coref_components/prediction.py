@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from coref_components.document import Attributes, Cluster, Columns, Document, Span, as_lists
-from coref_components.formats.jsonlines_labels import label_keys
+from coref_components.formats.jsonlines_labels import label_keys, speaker_keys
 
 
 class Link(NamedTuple):
@@ -93,6 +93,7 @@ class Prediction:
             "document": list(document.words),
             "sentences": document.sentences,
             "clusters": as_lists(self.clusters),
+            **speaker_keys(document),
         }
         if document.text is not None:
             record["char_clusters"] = as_lists(map(document.char_span, c) for c in self.clusters)

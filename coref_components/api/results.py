@@ -7,7 +7,7 @@ from typing import Any
 
 from coref_components.common.errors import InputError
 from coref_components.document import Columns, Document, Span, as_lists
-from coref_components.formats.jsonlines_labels import label_keys
+from coref_components.formats.jsonlines_labels import label_keys, speaker_keys
 from coref_components.prediction import Prediction
 from coref_components.text.clustered import CharClusters, ClusteredText
 from coref_components.text.detokenize import with_text
@@ -132,6 +132,7 @@ class Result:
             "char_clusters": as_lists(self.char_clusters),
             "sentences": self.document.sentences,
             "clusters": as_lists(self.document.clusters or ()),
+            **speaker_keys(self.document),
             **label_keys(self.document),
         }
 

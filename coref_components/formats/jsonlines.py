@@ -213,8 +213,7 @@ def _speaker_name(name: object) -> object:
 def to_record(document: Document) -> Record:
     """The record that `to_document` reads back as the same document."""
     record: Record = {"doc_key": document.id, "sentences": document.sentences}
-    if document.speakers:
-        record["speakers"] = [list(document.speakers[a:b]) for a, b in document.sentence_bounds]
+    record |= jsonlines_labels.speaker_keys(document)
     if document.genre != genre_of(document.id) or document.genre:
         record["genre"] = document.genre or ""
     optional = {"clusters": document.clusters, "mentions": document.mentions, "text": document.text}

@@ -69,6 +69,13 @@ def label_keys(document: Document) -> Record:
     return record
 
 
+def speaker_keys(document: Document) -> Record:
+    """The part of a record that says who speaks each word, if anyone is known to."""
+    if not (speakers := document.speakers):
+        return {}
+    return {"speakers": [list(speakers[start:stop]) for start, stop in document.sentence_bounds]}
+
+
 def _is_free(key: str) -> bool:
     return key == key.strip().lower() and key not in _TAKEN_KEYS and not key.endswith("clusters")
 
