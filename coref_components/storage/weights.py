@@ -52,10 +52,10 @@ def load_for_finetuning(module: nn.Module, archive: str, reset: Sequence[str] = 
         state = read_weights(path if path.exists() else path.with_name("best.th"))
     own = module.state_dict()
     for part in reset:
-        stored, fresh = _under(part, state), _under(part, own)
-        if not stored and not fresh:
+        if not any(_is_under(name, [part]) for name in (*state, *own)):
             raise InputError(f"reset_weights: neither the model nor {archive} has {part!r}")
-        state = {name: tensor for name, tensor in state.items() if name not in stored} | fresh
+    state = {name: tensor for name, tensor in state.items() if not _is_under(name, reset)}
+    state |= {name: tensor for name, tensor in own.items() if _is_under(name, reset)}
     for name, tensor in own.items():
         if name.endswith(GENRE_TABLE) and name in state and len(state[name]) < len(tensor):
             new = state[name][UNKNOWN_GENRE].expand(len(tensor) - len(state[name]), -1)
@@ -64,5 +64,5 @@ def load_for_finetuning(module: nn.Module, archive: str, reset: Sequence[str] = 
         load_strictly(module, state)
 
 
-def _under(part: str, state: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    return {name: tensor for name, tensor in state.items() if f"{name}.".startswith(f"{part}.")}
+def _is_under(name: str, parts: Sequence[str]) -> bool:
+    return any(f"{name}.".startswith(f"{part}.") for part in parts)

@@ -43,3 +43,8 @@ def test_named_parts_come_go_or_start_anew_and_the_rest_is_kept(weights_from):
 def test_a_part_that_is_not_named_must_fit(changes, message, weights_from):
     with pytest.raises(InputError, match=message):
         weights_from(**changes)
+
+
+@pytest.mark.parametrize("reset", [["merger", "merger.scorer"], ["merger.scorer", "merger"]])
+def test_names_may_overlap_in_any_order(reset, weights_from):
+    assert not any(n.startswith("merger") for n in weights_from(**NO_MERGER, reset_weights=reset))
