@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from coref_components.text.lexicon import PERSONAL_PRONOUNS
 from coref_components.text.mention_forms import form_of
 
 # The possessives that can refer to what a relative pronoun does.
@@ -33,5 +32,4 @@ def is_role(words: Sequence[str], first: int, last: int, pronoun: int) -> bool:
     opening = [word.lower() for word in words[max(first - 1, 0) : first + 1]]
     compares = first > 1 and words[first - 2] in ("such", "well")
     adjacent = pronoun == last + 1 or (pronoun == last + 2 and words[last + 1] == ",")
-    is_pronoun = words[pronoun].lower() in PERSONAL_PRONOUNS
-    return opening in (["as", "a"], ["as", "an"]) and adjacent and is_pronoun and not compares
+    return opening in (["as", "a"], ["as", "an"]) and adjacent and not compares

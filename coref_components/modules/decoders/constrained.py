@@ -9,7 +9,7 @@ from torch import Tensor
 from coref_components.modules.decoders.base import Decoder
 from coref_components.structures import Mentions, Ranking
 from coref_components.text.clauses import is_role, relative_clause_noun
-from coref_components.text.lexicon import FIRST_PERSON
+from coref_components.text.lexicon import FIRST_PERSON, PERSONAL_PRONOUNS
 from coref_components.text.mention_forms import head_index, is_owner
 
 
@@ -44,7 +44,7 @@ class ConstrainedDecoder(Decoder):
         """[K], the links. An owner links before the phrase around it, and so keeps its link."""
         choices = dict(_in_relative_clauses(mentions, ranking))
         for mention, likely in _choices(ranking).items():
-            if allowed := [own for own in likely if not _is_role_of(mentions, own, mention)]:
+            if allowed := _without_roles(mentions, mention, likely):
                 choices[mention] = allowed
         spans = mentions.spans.tolist()
         involved = sorted({*choices, *(choice for own in choices.values() for choice in own)})
@@ -82,9 +82,16 @@ def _choices(ranking: Ranking) -> dict[int, list[int]]:
     return choices
 
 
-def _is_role_of(mentions: Mentions, candidate: int, mention: int) -> bool:
-    (text, (start, end)), (other_text, span) = mentions.places[mention], mentions.places[candidate]
-    return start == end and text is other_text and is_role(text.words, *span, start)
+def _without_roles(mentions: Mentions, mention: int, candidates: list[int]) -> list[int]:
+    if " ".join(mentions.words[mention]).lower() not in PERSONAL_PRONOUNS:
+        return candidates
+    places = mentions.places
+    text, (pronoun, _) = places[mention]
+    return [
+        own
+        for own in candidates
+        if places[own].document is not text or not is_role(text.words, *places[own].span, pronoun)
+    ]
 
 
 def _in_relative_clauses(mentions: Mentions, ranking: Ranking) -> Iterator[tuple[int, list[int]]]:
