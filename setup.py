@@ -7,7 +7,8 @@ from setuptools import find_packages, setup
 runpy.run_path("build_support/bundle.py")["bundle"]()
 
 TEMPLATES = "coref_components.training_config"
-TEMPLATE_PACKAGES = [TEMPLATES, *(f"{TEMPLATES}.{name}" for name in ("paper", "sample", "studies"))]
+TEMPLATE_FOLDERS = ("paper", "sample", "stages", "studies")
+TEMPLATE_PACKAGES = [TEMPLATES, *(f"{TEMPLATES}.{name}" for name in TEMPLATE_FOLDERS)]
 
 setup(
     packages=[

@@ -7,6 +7,7 @@ import io
 import json
 import sys
 import tarfile
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,9 @@ from coref_components.storage import archive_format, compact, weights
 MAX_BYTES = 55_000_000  # all shipped models together
 # The configs in training_config/ that make each model. Each goes on from the one before.
 STAGES = {
-    "default": ("default", "default_second_stage", "default_third_stage"),
-    "fast": ("fast_first_stage", "fast"),
-    "large": ("large_first_stage", "large"),
+    "default": ("default", "stages/default_2", "stages/default_3"),
+    "fast": ("stages/fast_1", "stages/fast_2"),
+    "large": ("stages/large_1", "stages/large_2"),
 }
 # The shipped config names the data as the model card does, wherever it was on the day.
 _PATHS = {
@@ -32,7 +33,7 @@ _PATHS = {
     "COREF_CORPORA": "corpora",
     "COREF_ENCODER": "",
 }
-_PATH_KEYS = (
+PATH_KEYS = (
     "train_data_path",
     "validation_data_path",
     "linking_data_path",
@@ -50,18 +51,22 @@ _MACHINE_KEYS = ("precision",)
 def shipped_config(name: str) -> dict[str, Any]:
     """The config that the model `name` ships with."""
     *_, before, last = STAGES[name]
-    variables = _PATHS | {"COREF_ARCHIVE": f"runs/{before}/model.tar.gz"}
+    variables = _PATHS | {"COREF_ARCHIVE": f"runs/{Path(before).name}/model.tar.gz"}
     return read_config(str(TEMPLATES / f"{last}.jsonnet"), "", **variables).as_dict(quiet=True)
 
 
-def _recipe(config: Any) -> Any:
-    """What of `config` decides the weights."""
+def without(keys: Collection[str], config: Any) -> Any:
+    """`config` without those `keys`, at any depth."""
     if isinstance(config, list):
-        return list(map(_recipe, config))
+        return [without(keys, item) for item in config]
     if not isinstance(config, dict):
         return config
-    passed_over = (*_PATH_KEYS, *_INFERENCE_KEYS, *_MACHINE_KEYS)
-    return {key: _recipe(value) for key, value in config.items() if key not in passed_over}
+    return {key: without(keys, value) for key, value in config.items() if key not in keys}
+
+
+def _recipe(config: dict[str, Any]) -> dict[str, Any]:
+    """What of `config` decides the weights."""
+    return without((*PATH_KEYS, *_INFERENCE_KEYS, *_MACHINE_KEYS), config)
 
 
 def _compact_weights(run: Path) -> bytes:

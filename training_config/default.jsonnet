@@ -1,4 +1,4 @@
-// The first of three stages that make the model `default`. docs/model_card.md says how to run them.
+// The first stage of the model `default`. The others are in stages/, and docs/model_card.md says how to run them.
 (import 'cm.jsonnet') + {
   default_encoder:: 'FacebookAI/roberta-base',
   encoder_lr:: 4e-4,

@@ -2,22 +2,29 @@
 // COREF_CORPORA names their folder. docs/training.md says how to get them, and what each part of the recipe gains.
 local labels = import 'labels.libsonnet';
 local folder = std.extVar('COREF_CORPORA');
-local others = {
+local gum = folder + '/gum-mentions/train';
+local non_commercial = ['essay', 'fiction', 'letter', 'podcast', 'whow'];
+local others(train) = {
+  // Your own text, as another model has labelled it.
+  labels: { path: folder + '/labels.jsonl', batch_size: 2 },
   litbank: { path: folder + '/litbank/conll', teaches: ['links'], genre: 'litbank' },
   tne: { path: folder + '/tne.jsonl', teaches: ['links'], genre: 'tne' },
-  winogrande: { path: folder + '/winogrande.jsonl', teaches: ['anaphors'] },
+  winogrande: { path: folder + '/winogrande.jsonl', teaches: ['anaphors'], batch_size: 12 },
+  // OntoGUM again, in pieces as short as a user's first try.
+  short: { path: train, mentions_path: gum, skip_genres: non_commercial, excerpt_sentences: 3, batch_size: 8 },
 };
 
 {
   // How often an epoch goes through each corpus, beside one pass over OntoGUM. 0 leaves it out.
-  passes:: { tne: 0.2, litbank: 0.2, winogrande: 0.2 },
+  passes:: { tne: 0.2, litbank: 0.2, winogrande: 0.2, short: 0, labels: 0 },
+  // Further keys for the entry of each corpus.
+  corpus_options:: {},
 
   data_loader+: {
-    // OntoGUM's texts of these genres are for non-commercial use only.
-    skip_genres: ['essay', 'fiction', 'letter', 'podcast', 'whow'],
-    corpora: if folder == '' then [] else [{ mentions_path: folder + '/gum-mentions/train' }] + [
-      others[name] { passes: $.passes[name] }
-      for name in std.objectFields(others)
+    skip_genres: non_commercial,
+    corpora: if folder == '' then [] else [{ mentions_path: gum }] + [
+      others($.train_data_path)[name] { passes: $.passes[name] } + std.get($.corpus_options, name, {})
+      for name in std.objectFields($.passes)
       if $.passes[name] > 0
     ],
     augmentations: [

@@ -4,6 +4,7 @@ import re
 import runpy
 import socket
 import tarfile
+from functools import partial
 
 import pytest
 
@@ -32,7 +33,8 @@ def test_it_is_small_and_its_config_is_the_shipped_one(name):
     with tarfile.open(shipped_models()[name]) as tar:
         stored = json.load(tar.extractfile("config.json"))
     packaging = runpy.run_path(str(ROOT / "build_support" / "package_model.py"))
-    assert stored == packaging["shipped_config"](name)
+    pathless = partial(packaging["without"], packaging["PATH_KEYS"])
+    assert pathless(stored) == pathless(packaging["shipped_config"](name))
 
 
 def test_a_model_of_that_name_in_the_working_folder_comes_first(tmp_path, monkeypatch):

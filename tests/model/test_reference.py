@@ -16,8 +16,7 @@ LATER_SYSTEMS = ("maverick", "word_level")  # test_later_systems.py has their fo
 SYSTEMS = sorted(
     str(path.relative_to(CONFIGS))
     for path in [*CONFIGS.glob("*.jsonnet"), *CONFIGS.glob("paper/*.jsonnet")]
-    if path.stem not in ("finetune", "distributed", *LATER_SYSTEMS)
-    and not path.stem.startswith(("default", "fast", "large"))
+    if path.stem not in ("default", "finetune", "distributed", *LATER_SYSTEMS)
 )
 VARIANTS = [
     *((name, {}) for name in SYSTEMS),

@@ -1,6 +1,5 @@
-// The model that ships as `default`. It goes on from the second stage, which COREF_ARCHIVE names,
-// with OntoGUM alone, so that its conventions win.
-(import 'default_second_stage.jsonnet') + {
+// The third stage of `default` has OntoGUM alone, so that its conventions win.
+(import 'default_2.jsonnet') + {
   passes+:: { tne: 0, litbank: 0 },
   encoder_lr:: 2.5e-4,
 

@@ -1,5 +1,5 @@
-// The first of two stages that make the model `fast`. docs/model_card.md says how to run them.
-(import 'c2f.jsonnet') + (import 'open_data.libsonnet') + {
+// The first stage of `fast`. docs/model_card.md says how to run the stages.
+(import '../c2f.jsonnet') + (import '../open_data.libsonnet') + {
   default_encoder:: 'sentence-transformers/all-MiniLM-L6-v2',
   // An encoder this small learns no common sense, so WinoGrande would only add noise.
   passes+:: { winogrande: 0 },

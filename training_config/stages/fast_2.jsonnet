@@ -1,15 +1,10 @@
-// The model that ships as `fast`. It goes on from the first stage, which COREF_ARCHIVE names,
-// with OntoGUM alone, so that its conventions win.
-local archive = std.extVar('COREF_ARCHIVE');
-
-(import 'fast_first_stage.jsonnet') + {
+// The second stage of `fast` has OntoGUM alone, so that its conventions win.
+(import 'fast_1.jsonnet') + (import 'next_stage.libsonnet') + {
   passes+:: { tne: 0, litbank: 0 },
   encoder_lr:: 1.2e-4,
 
-  vocabulary: { type: 'extend', directory: archive },
   data_loader+: { excerpt_segments: 3 },
   model+: {
-    initial_weights: if archive == '' then error 'set COREF_ARCHIVE to the archive of the first stage' else archive,
     // These change no weight, and were chosen on dev after training.
     decoder: 'constrained',
     antecedent_pruner+: { min_score: -4 },

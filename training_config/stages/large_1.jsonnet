@@ -1,5 +1,5 @@
-// The first of two stages that make the model `large`. docs/model_card.md says how to run them.
-(import 'c2f.jsonnet') + (import 'open_data.libsonnet') + {
+// The first stage of `large`. docs/model_card.md says how to run the stages.
+(import '../c2f.jsonnet') + (import '../open_data.libsonnet') + {
   default_encoder:: 'FacebookAI/roberta-large',
   encoder_lr:: 4e-4,
   passes+:: { tne: 0.05, litbank: 0.05, winogrande: 0 },
