@@ -17,13 +17,14 @@ local others(train) = {
 {
   // How often an epoch goes through each corpus, beside one pass over OntoGUM. 0 leaves it out.
   passes:: { tne: 0.2, litbank: 0.2, winogrande: 0.2, short: 0, labels: 0 },
-  // Further keys for the entry of each corpus.
+  // Further keys for the entry of each corpus, also of `ontogum`.
   corpus_options:: {},
+  local options(name) = std.get($.corpus_options, name, {}),
 
   data_loader+: {
     skip_genres: non_commercial,
-    corpora: if folder == '' then [] else [{ mentions_path: gum }] + [
-      others($.train_data_path)[name] { passes: $.passes[name] } + std.get($.corpus_options, name, {})
+    corpora: if folder == '' then [] else [{ mentions_path: gum } + options('ontogum')] + [
+      others($.train_data_path)[name] { passes: $.passes[name] } + options(name)
       for name in std.objectFields($.passes)
       if $.passes[name] > 0
     ],
