@@ -36,5 +36,5 @@ def run(args: argparse.Namespace) -> None:
         if not path.exists():
             with replacing(path) as scratch:
                 scratch.write_bytes(data)
-    print(f"Wrote {target}. In {args.folder}, run:")
+    print(f"Wrote {target}. From the folder that holds it, run:")
     print("allennlp train training_config/cm.jsonnet --include-package coref_components")
