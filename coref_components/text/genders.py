@@ -1,4 +1,4 @@
-"""English words and common first names that tell a person's gender."""
+"""English words and first names that tell a person's gender, and roles that do not."""
 
 MALE, FEMALE = "male", "female"
 OTHER_GENDER = {MALE: FEMALE, FEMALE: MALE}
@@ -36,25 +36,54 @@ TITLES = frozenset(
 )
 
 _MALE_NAMES = """
-Aaron Adam Ahmed Alan Albert Andrew Anthony Antonio Arjun Arthur Benjamin Brett Brian Bruce Carlos
-Charles Christopher Craig Daniel David Dennis Derrick Diego Dmitri Donald Douglas Edward Eric Ethan
-Frank Gary George Gregory Hassan Henry Hiroshi Hunter Ian Ibrahim Ivan Jack Jacob James Jason
-Jeffrey Joel John Jonathan Jose Joseph Joshua Juan Justin Keith Kenji Kenneth Kevin Kwame Kyle Larry
-Lawrence Leo Liam Logan Lucas Luis Marco Matthew Michael Mohammed Nathan Neil Nelson Nicholas Nick
-Noah Oliver Omar Patrick Paul Pedro Peter Philip Rahul Randy Raymond Richard Robert Roger Ronald
-Ryan Samuel Scott Sean Simon Stephen Steven Thomas Timothy Tom Victor Vincent Walter William Yusuf
+Aaron Abdullah Adam Adebayo Ahmed Alan Albert Alberto Aleksander Alessandro Alonso Amir Andrew
+Andrzej Anil Anthony Antonio Arjun Arthur Aurelio Babak Bartosz Bashir Benjamin Bernhard Bogdan
+Boris Brett Brian Bruce Carlos Casimir Cedric Charles Chinedu Christopher Cormac Cosimo Craig Daniel
+Darius David Deepak Dennis Derrick Diego Dieter Dimitrios Dmitri Donald Douglas Eamon Eduardo Edward
+Efrain Emilio Enrique Eric Ernesto Ethan Evander Fabio Faisal Farid Federico Fergus Florian Frank
+Gary Gaspard George Giorgio Goran Gregory Guillermo Gunnar Hamid Haruto Hassan Henry Hiroshi Horace
+Hunter Ian Ibrahim Ignacio Igor Imran Istvan Ivan Jack Jacob Jamal James Jason Javier Jeffrey
+Joaquin Joel John Jonathan Jose Joseph Joshua Juan Jurgen Justin Kamal Kazuo Keith Kenji Kenneth
+Kevin Khalid Klaus Kwame Kyle Larry Lars Laszlo Lawrence Leandro Leo Liam Logan Lorenzo Lucas Luis
+Magnus Mahmoud Marco Massimo Mateusz Matthew Michael Milos Mohammed Mustafa Nathan Neil Nelson
+Nicholas Nick Nikolai Nils Noah Olaf Oliver Omar Orlando Osman Pablo Patrick Paul Pedro Peter Philip
+Piotr Pradeep Rahul Rajesh Ramon Randy Rashid Raymond Reza Richard Robert Rodrigo Roger Ronald
+Rupert Ryan Samuel Sandeep Santiago Scott Sean Sergei Simon Stefan Stephen Steven Sven Tariq
+Thaddeus Thiago Thomas Timothy Tom Tomasz Umberto Victor Vikram Vincent Vladimir Walter William
+Wolfgang Xavier Yosef Yusuf Zoltan
 """
 _FEMALE_NAMES = """
-Abigail Aisha Alice Amanda Amara Amy Ana Andrea Angela Anna Barbara Betty Brenda Camila Carmen Carol
-Caroline Carrie Catherine Charlotte Chloe Christine Claire Cynthia Deborah Diana Donna Dorothy Elena
-Elizabeth Emily Emma Erin Eva Fatima Felicia Hannah Helen Ingrid Isabella Jane Janet Jennifer
-Jessica Julia Karen Katherine Katrina Kayla Laura Lauren Leila Linda Lindsey Lisa Lucy Margaret
-Maria Martha Mary Megan Mei Melissa Michelle Monica Nadia Nancy Naomi Natalie Nicole Olga Olivia
-Pamela Patricia Priya Rachel Rebecca Rosa Ruth Samantha Sandra Sarah Sharon Sofia Sophie Stephanie
-Susan Tanya Teresa Valerie Victoria Yuki Zainab Zoe
+Abena Abigail Adriana Agnieszka Aiko Aisha Alejandra Alice Amanda Amara Amy Ana Ananya Andrea Angela
+Anika Anna Annelise Antonella Aoife Astrid Ayesha Barbara Bettina Betty Birgit Brenda Bronwen Camila
+Carmen Carol Caroline Carrie Catalina Catherine Charlotte Chiara Chioma Chloe Christine Claire
+Consuelo Cordelia Cynthia Dagmar Daniela Deborah Deepika Delphine Diana Dolores Donna Dorothy
+Ekaterina Elena Eleni Elizabeth Elke Emily Emma Erin Esperanza Eszter Eva Fatima Felicia Fernanda
+Fiona Francesca Freya Gabriela Giulia Greta Hannah Haruka Hedwig Helen Henrietta Ileana Imogen
+Indira Ingrid Irina Isabella Isolde Jane Janet Jasmina Jennifer Jessica Johanna Julia Karen
+Katarzyna Katherine Katrina Kavita Kayla Khadija Lakshmi Latoya Laura Lauren Leila Leonor Liesel
+Linda Lindsey Lisa Lucia Lucy Ludmila Magdalena Margaret Maria Martha Mary Maryam Mathilde Meera
+Megan Mei Melissa Michelle Milena Mireille Monica Nadia Nancy Naomi Nasrin Natalie Natasha Ngozi
+Niamh Nicole Noriko Olga Olivia Paloma Pamela Parisa Patricia Petra Pilar Priya Rachel Rania Rebecca
+Renata Rosa Ruth Sabine Sakura Salma Samantha Sandra Sarah Sharon Sigrid Siobhan Sofia Sophie
+Stephanie Sunita Susan Svetlana Tamara Tanya Tatiana Teresa Ulrike Ursula Valentina Valerie Victoria
+Wanda Ximena Yasmin Yolanda Yuki Zahra Zainab Zoe Zuzana
 """
 FIRST_NAMES = {MALE: tuple(_MALE_NAMES.split()), FEMALE: tuple(_FEMALE_NAMES.split())}
 _GENDER_OF_NAME = {name: gender for gender, names in FIRST_NAMES.items() for name in names}
+
+# What a person of any gender can be. None of these is an occupation in a bias probe.
+_ROLES = """
+acrobat admiral aide archer archivist auctioneer aviator babysitter banker barista beautician
+beekeeper blacksmith blogger bodyguard bookkeeper botanist bouncer boxer bricklayer butcher butler
+caregiver caterer chauffeur cheerleader columnist conductor curator cyclist decorator diplomat diver
+dressmaker embroiderer farmhand florist forester gambler gardener glazier goalkeeper grocer gymnast
+harpist herbalist historian homemaker illustrator innkeeper intern interpreter jeweller jockey
+juggler knitter lifeguard locksmith logger magician manicurist mason midwife milliner miner nanny
+navigator neighbour novelist optician pianist poet porter potter ranger referee roofer roommate
+sculptor sergeant shepherd soldier stenographer stylist tenant translator trucker tutor typist
+violinist volunteer weaver welder wrestler
+"""
+ROLES = tuple(_ROLES.split())
 
 
 def gender_of_word(word: str) -> str | None:

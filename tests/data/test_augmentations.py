@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from coref_components import Augmentation, Document
 from coref_components.testing.sample import with_labels
-from coref_components.text.genders import FIRST_NAMES
+from coref_components.text.genders import FIRST_NAMES, ROLES, gender_of_name, gender_of_word
 from tests.support import random_document
 
 NAMES = ["swap_names", "swap_genders", "lower_case", "drop_punctuation", "speakers_in_text"]
@@ -52,6 +52,48 @@ def test_a_name_changes_everywhere_and_keeps_the_gender_of_its_pronouns():
     after = apply("swap_names", before)
     assert after.words[2] == after.words[5] == after.speakers[0] in FIRST_NAMES["female"]
     assert after.words[3] == "Finch"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_one_person_changes_gender_and_the_other_stays(seed):
+    clusters = [[(0, 0), (3, 3)], [(2, 2), (7, 7)]]
+    before = story("Mary lent Anna her pen , and she smiled", clusters)
+    after = apply("swap_one_gender", before, seed)
+    genders = [
+        {gender_of_name(after.words[name]), gender_of_word(after.words[pronoun])}
+        for (name, _), (pronoun, _) in after.clusters
+    ]
+    assert genders in ([{"male"}, {"female"}], [{"female"}, {"male"}])
+    assert after.words[3] in ("his", "her") and after.clusters == before.clusters
+
+
+@pytest.mark.parametrize("name", ["swap_one_gender", "roles_for_names"])
+@pytest.mark.parametrize(
+    ("text", "clusters"),
+    [
+        ("Mary said that she lost her way", [[(0, 0), (3, 3)]]),  # an unlabelled pronoun
+        ("Mary left . The old queen was tired", [[(0, 0), (3, 5)]]),  # a noun with a gender
+        ("Mary met Mary", [[(0, 0)], [(2, 2)]]),
+    ],
+)
+def test_a_person_is_left_alone_if_a_change_might_make_a_label_wrong(name, text, clusters):
+    assert apply(name, story(text, clusters)).words == tuple(text.split())
+
+
+def test_a_role_takes_a_name_s_place_in_every_label():
+    before = story(
+        "Mary 's dog bit Tom and he met Anna Finch",
+        [[(0, 1)], [(0, 2)], [(4, 4), (6, 6)], [(8, 9)]],
+        columns={"xpos": "NNP POS NN VBD NNP CC PRP VBD NNP NNP".split()},  # noqa: SIM905
+        attributes={"entity_type": {(0, 2): "animal", (4, 4): "person"}},
+    )
+    after = apply("roles_for_names", before)
+    first, second = after.words[1], after.words[6]
+    assert first != second and {first, second} <= set(ROLES)
+    assert " ".join(after.words) == f"The {first} 's dog bit the {second} and he met Anna Finch"
+    assert after.clusters == (((0, 2),), ((0, 3),), ((5, 6), (8, 8)), ((10, 11),))
+    assert " ".join(after.column("xpos")) == "DT NN POS NN VBD DT NN CC PRP VBD NNP NNP"
+    assert after.attribute("entity_type") == {(0, 3): "animal", (5, 6): "person"}
 
 
 def test_punctuation_goes_and_heads_follow():

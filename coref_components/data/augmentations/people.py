@@ -1,16 +1,22 @@
-"""Other names and genders for the people of an English text."""
+"""Other names, genders and roles for the people of an English text."""
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from coref_components.data.augmentations.base import Augmentation, annotated_spans, reworded
-from coref_components.document import Document
+from coref_components.data.augmentations.base import (
+    Augmentation,
+    annotated_spans,
+    respaced,
+    reworded,
+)
+from coref_components.document import Document, Span
 from coref_components.text.genders import (
     COUNTERPARTS,
     FIRST_NAMES,
     OTHER_GENDER,
+    ROLES,
     TITLES,
     gender_of_name,
     gender_of_word,
@@ -42,6 +48,108 @@ class SwapGenders(Augmentation):
         return _renamed(reworded(document, list(_counterparts(document))), genders, rng)
 
 
+@Augmentation.register("swap_one_gender")
+class SwapOneGender(Augmentation):
+    """Swaps the first name and the pronouns of one person. Registered as `swap_one_gender`.
+
+    In real text the most prominent person is nearly always the antecedent, so a model can do well
+    there without ever learning the gender of a name.
+    """
+
+    def apply(self, document: Document, rng: random.Random) -> Document:
+        """The person is one who has only names and pronouns."""
+        if not (people := _named_people(document)):
+            return document
+        name, cluster = rng.choice(list(people.items()))
+        words, swapped = list(document.words), list(_counterparts(document))
+        for start, _ in cluster:
+            words[start] = swapped[start]
+        gender = OTHER_GENDER[_first_names(document)[name]]
+        return _renamed(reworded(document, words), {name: gender}, rng)
+
+
+@Augmentation.register("roles_for_names")
+class RolesForNames(Augmentation):
+    """Writes "the welder" for "Maria", and keeps her pronouns. Registered as `roles_for_names`.
+
+    Roles are drawn with no regard to gender, so that a model does not guess one from the other.
+    """
+
+    def apply(self, document: Document, rng: random.Random) -> Document:
+        """Only people change who go by a first name alone, and who are not speakers."""
+        free = [role for role in ROLES if role not in document.words]
+        rng.shuffle(free)
+        words, nouns = list(document.words), set()
+        for (name, cluster), role in zip(_named_people(document).items(), free, strict=False):
+            named = [span for span in cluster if document.words[span[0]] == name]
+            alone = all(_phrase(document, span) == (name,) for span in named)
+            if alone and name not in (document.speakers or ()):
+                for start, _ in named:
+                    words[start] = role
+                    nouns.add(start)
+        return _with_articles(reworded(document, words), nouns) if nouns else document
+
+
+def _with_articles(document: Document, nouns: set[int]) -> Document:
+    """Puts "the" before each of `nouns`, inside every mention that starts there."""
+    items: list[int | str] = []
+    articles = set()
+    for index in range(len(document.words)):
+        if index in nouns:
+            articles.add(len(items))
+            items.append("The" if index in document.sentence_starts else "the")
+        items.append(index)
+    written = respaced(document, items)
+
+    def widened(spans: Iterable[Span]) -> tuple[Span, ...]:
+        return tuple((start - 1 if start - 1 in articles else start, end) for start, end in spans)
+
+    columns = dict(written.columns or {})
+    if "xpos" in columns:
+        columns["xpos"] = tuple(
+            "DT" if index in articles else "NN" if index - 1 in articles else tag
+            for index, tag in enumerate(columns["xpos"])
+        )
+    return replace(
+        written,
+        clusters=written.clusters and tuple(map(widened, written.clusters)),
+        mentions=written.mentions and widened(written.mentions),
+        columns=columns,
+        attributes={
+            name: dict(zip(widened(values), values.values(), strict=True))
+            for name, values in (written.attributes or {}).items()
+        },
+    )
+
+
+def _named_people(document: Document) -> dict[str, tuple[Span, ...]]:
+    """By first name, each entity that is only ever called by that name, or "he" or "she".
+
+    There are none if such a pronoun is unlabelled, since it might be anyone's.
+    """
+    clusters = document.clusters or ()
+    labelled = {start for cluster in clusters for start, end in cluster if start == end}
+    if any(gender_of_word(word) and i not in labelled for i, word in enumerate(document.words)):
+        return {}
+    first_names, people = _first_names(document), {}
+    for cluster in clusters:
+        phrases = [_phrase(document, span) for span in cluster]
+        names = [own for own in phrases if len(own) != 1 or not gender_of_word(own[0])]
+        if not names or not all(own and all(map(str.istitle, own)) for own in names):
+            continue
+        first = names[0][0]
+        uses = sum(own[0] == first for own in names)
+        if first in first_names and uses == document.words.count(first):
+            people[first] = cluster
+    return people
+
+
+def _phrase(document: Document, span: Span) -> tuple[str, ...]:
+    """The words of `span`, without a possessive ending."""
+    words = document.words[span[0] : span[1] + 1]
+    return words[:-1] if words[-1] in POSSESSIVE_ENDINGS else words
+
+
 def _counterparts(document: Document) -> Iterator[str]:
     words, tags = document.words, (document.columns or {}).get("xpos")
     phrase_starts = {start for start, end in annotated_spans(document) if end > start}
@@ -66,11 +174,10 @@ def _first_names(document: Document) -> dict[str, str]:
     genders: dict[str, str] = {}
     surnames: set[str] = set()
     for cluster in document.clusters or ():
-        phrases = [document.words[start : end + 1] for start, end in cluster]
+        phrases = [_phrase(document, span) for span in cluster]
         votes = Counter(gender_of_word(phrase[0]) for phrase in phrases if len(phrase) == 1)
         del votes[None]
-        for phrase in phrases:
-            name = phrase[:-1] if phrase[-1] in POSSESSIVE_ENDINGS else phrase
+        for name in phrases:
             if not name or not all(word.istitle() for word in name):
                 continue
             surnames.update(name[1:])
