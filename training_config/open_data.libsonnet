@@ -5,8 +5,8 @@ local folder = std.extVar('COREF_CORPORA');
 local gum = folder + '/gum-mentions/train';
 local non_commercial = ['essay', 'fiction', 'letter', 'podcast', 'whow'];
 local others(train) = {
-  // Your own text, as another model has labelled it.
-  labels: { path: folder + '/labels.jsonl', batch_size: 2 },
+  // A folder of unannotated text, as other models have labelled it.
+  labels: { path: folder + '/labels', batch_size: 2 },
   litbank: { path: folder + '/litbank/conll', teaches: ['links'], genre: 'litbank' },
   tne: { path: folder + '/tne.jsonl', teaches: ['links'], genre: 'tne' },
   winogrande: { path: folder + '/winogrande.jsonl', teaches: ['anaphors'], batch_size: 12 },
