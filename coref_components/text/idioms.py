@@ -19,7 +19,7 @@ _AFTER = re.compile(
 _DOTTED = re.compile(r"\w\.[a-z]")
 _QUOTED_ALONE = re.compile(r"[\"'“‘]\w+[.,]?[\"'”’](?!\w)")
 _BOTH = re.compile(r"(?:his and her|her and his)\b", re.IGNORECASE)
-_DUMMY_IT = re.compile(
+_IT_FOR_FACT = re.compile(
     r"""(?:\s+(?:is|was)|\s?['’]s)\s+(?:not\s+)?(?:
         (?:un)?(?:clear|likely|true|known|certain|possible|important|said|obvious)
         \s+(?:that|whether|how|why|what|who|if)
@@ -27,6 +27,23 @@ _DUMMY_IT = re.compile(
     | \s+(?:seem(?:s|ed)|appear(?:s|ed))\s+that\b | \s+turn(?:s|ed)\s+out\s+that\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+# A clause with "to" is the real subject. "It is easy to read" is about a book, unless an object
+# follows.
+_IT_FOR_CLAUSE = re.compile(
+    r"""(?:\s+(?:is|was|isn['’]t|wasn['’]t|(?:will|would|may|might)\s+be|be)|\s?['’]s)?
+    (?:\s+(?:not|too|very|so|also|still|often|always|never|really|more|most))*\s+(?:
+        (?:late|early|(?:im)?possible|(?:un)?necessary|better|best|wise|okay|ok|(?:il)?legal)
+        \s+to\s+(?!be\b)\w+
+      | (?:eas(?:y|ier)|hard(?:er)?|difficult|important|safer?|cheap(?:er)?|good|nice|useful)
+        \s+to\s+\w+\s+(?:an?|the|my|your|his|her|our|their|some|any|that|what|how|whether) )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_IT_FOR_TIME = re.compile(
+    r"""(?:\s+(?:will|would|can|may|should|only|usually))*\s+(?:takes?|took)\s+
+    (?:to|(?:[\w-]+\s+){0,4}?(?:(?:second|minute|hour|day|week|month|year)s?|while|time|long))\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_EMPTY_IT = (_IT_FOR_FACT, _IT_FOR_CLAUSE, _IT_FOR_TIME)
 _AUXILIARY = re.compile(r"(?:is|are|was|were|do|does|did|ha(?:s|ve|d)|will|would|can)|\w+n't")
 _NAMING = re.compile(
     r"(?:\s+name)?(?:\s+(?:is|was|are|were|am)|\s?['’](?:s|re|m))?"
@@ -65,7 +82,7 @@ def must_stay(passage: Passage, start: int, end: int) -> bool:
         or following in _AFTER_ANY
         or (pronoun in ("them", "you", "it") and following in _AFTER_PLURAL)
         or (pronoun == "they" and following in ("two", "three"))
-        or (pronoun == "it" and _DUMMY_IT.match(text, end))
+        or (pronoun == "it" and any(idiom.match(text, end) for idiom in _EMPTY_IT))
         or {f"{previous}+{pronoun}", f"{pronoun}+{following}"} & _STOCK_PHRASES
     )
 

@@ -135,6 +135,11 @@ def test_the_representative(example):
         "[The goat]1 is fat, isn't [it]1?",
         "[The fan]1 is off, [its]1 not working.",
         "[The plan]1 is late. [It]1 is unclear why.",
+        "[The inn]1 is full. Is [it]1 too late to ask?",
+        "[The inn]1 is full. [It]1 would be better to go.",
+        "[The map]1 is old. [It]1's not easy to find the pier.",
+        "Let [the dough]1 rise. [It]1 takes about two hours.",
+        "[The oven]1 is cold. How long does [it]1 take to bake bread?",
         "[Jess]1 knows [she]1s welcome.",
         "[Orla]1 came. [Her]1 name is Orla.",
         "[The goats]1 ran, and we caught [them]1 all.",
@@ -162,6 +167,9 @@ def test_in_doubt_the_pronoun_stays(example):
 @pytest.mark.parametrize(
     "example",
     [
+        "[The map]1 is old, but [{it|the map}]1 is easy to read.",
+        "[The bus]1 came, and [{it|the bus}]1 was late.",
+        "[The bus]1 came, and [{it|the bus}]1 took us home.",
         "[The firm]1 said [{they|the firm}]1 really {were|was} late.",
         "[The firm]1 said [{they|the firm}]1 {haven’t|hasn’t} paid.",
         "[The firm]1 said [{they|the firm}]1 {worry|worries} a lot.",
