@@ -1,7 +1,7 @@
 // The first stage of `fast`. docs/model_card.md says how to run the stages.
 (import '../c2f.jsonnet') + (import '../open_data.libsonnet') + {
   default_encoder:: 'sentence-transformers/all-MiniLM-L6-v2',
-  // An encoder this small learns no common sense, so WinoGrande would only add noise.
+  // An encoder this small learns no common sense, which is all that WinoGrande teaches as it is.
   passes+:: { winogrande: 0 },
 
   model+: {
