@@ -184,7 +184,8 @@ class CorefLoader(DataLoader):
         return document
 
     def _epoch_instances(self, source: Source, rng: random.Random) -> list[Instance]:
-        corpus, instances = source.corpus, []
+        corpus = source.corpus
+        instances: list[Instance] = []
         for document in source.for_epoch(self._epoch):
             if corpus.excerpt_sentences:
                 excerpts = _sentence_runs(document, corpus.excerpt_sentences, rng)
