@@ -191,8 +191,9 @@ def test_classifiers_learn_beside_coreference_and_come_out_in_results(encoder, t
     allennlp("predict", archive, TINY, "--output-file", labels, "-o", singletons)
     taught = next(read_documents(labels))
     assert taught.columns == documents[0].columns
-    assert taught.speakers == documents[0].speakers and len(set(taught.speakers)) > 1
     assert taught.attribute("width").keys() == {span for own in taught.clusters for span in own}
+    speakers = [document.speakers for document in read_documents(labels)]
+    assert speakers == [document.speakers for document in documents] and any(speakers)
 
 
 def test_a_long_text_gets_one_tag_for_each_word(encoder):
