@@ -1,6 +1,8 @@
 """Makes a finished run of a model's last stage the shipped model NAME.
 
-python build_support/package_model.py RUN [NAME]
+python build_support/package_model.py RUN [NAME [EARLIER]]
+
+With EARLIER, the archive of an earlier stage, the model gets the mean of the two stages' weights.
 """
 
 import io
@@ -16,13 +18,19 @@ import torch
 from coref_components.archives.configs import read_config
 from coref_components.common.files import replacing
 from coref_components.common.paths import SHIPPED_MODELS, TEMPLATES
-from coref_components.storage import archive_format, compact, weights
+from coref_components.storage import archive_format, compact, pretrained, weights
 
 MAX_BYTES = 55_000_000  # all shipped models together
 # The configs in training_config/ that make each model. Each goes on from the one before.
 STAGES = {
-    "default": ("default", "stages/default_2", "stages/default_3"),
-    "fast": ("stages/fast_1", "stages/fast_2"),
+    "default": (
+        "default",
+        "stages/default_2",
+        "stages/default_3",
+        "stages/default_4",
+        "stages/default_5",
+    ),
+    "fast": ("stages/fast_1", "stages/fast_2", "stages/fast_3", "stages/fast_4"),
     "large": ("stages/large_1", "stages/large_2"),
 }
 # The shipped config names the data as the model card does, wherever it was on the day.
@@ -69,13 +77,21 @@ def _recipe(config: dict[str, Any]) -> dict[str, Any]:
     return without((*PATH_KEYS, *_INFERENCE_KEYS, *_MACHINE_KEYS), config)
 
 
-def _compact_weights(run: Path) -> bytes:
+def _compact_weights(run: Path, earlier: str | None) -> bytes:
+    state = weights.read_weights(run / "best.th")
+    if earlier:
+        with pretrained.archive_member(earlier, "weights.th") as path:
+            before = weights.read_weights(path)
+        state = {
+            key: (own + before[key]) / 2 if own.is_floating_point() else own
+            for key, own in state.items()
+        }
     stored = io.BytesIO()
-    torch.save(compact.compact(weights.read_weights(run / "best.th")), stored)
+    torch.save(compact.compact(state), stored)
     return stored.getvalue()
 
 
-def package(run: Path, name: str = "default") -> None:
+def package(run: Path, name: str = "default", earlier: str | None = None) -> None:
     """Packs the run folder as the model `name`, if it follows its recipe and is small enough."""
     config = shipped_config(name)
     if _recipe(json.loads((run / "config.json").read_text())) != _recipe(config):
@@ -83,7 +99,7 @@ def package(run: Path, name: str = "default") -> None:
     members = {
         "config.json": json.dumps(config, indent=2).encode(),
         "meta.json": (run / "meta.json").read_bytes(),
-        "weights.th": _compact_weights(run),
+        "weights.th": _compact_weights(run, earlier),
     }
     for folder in ("vocabulary", "encoder", "tokenizer"):
         files = sorted((run / folder).glob("[!.]*"))
