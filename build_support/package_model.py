@@ -18,7 +18,7 @@ import torch
 from coref_components.archives.configs import read_config
 from coref_components.common.files import replacing
 from coref_components.common.paths import SHIPPED_MODELS, TEMPLATES
-from coref_components.storage import archive_format, compact, pretrained, weights
+from coref_components.storage import archive_format, compact, weights
 
 MAX_BYTES = 55_000_000  # all shipped models together
 # The configs in training_config/ that make each model. Each goes on from the one before.
@@ -80,8 +80,7 @@ def _recipe(config: dict[str, Any]) -> dict[str, Any]:
 def _compact_weights(run: Path, earlier: str | None) -> bytes:
     state = weights.read_weights(run / "best.th")
     if earlier:
-        with pretrained.archive_member(earlier, "weights.th") as path:
-            before = weights.read_weights(path)
+        before = weights.read_archive_weights(earlier)
         state = {
             key: (own + before[key]) / 2 if own.is_floating_point() else own
             for key, own in state.items()

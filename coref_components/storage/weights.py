@@ -27,6 +27,12 @@ def read_weights(path: str | PathLike) -> dict[str, Tensor]:
     return compact.expand(state)
 
 
+def read_archive_weights(archive: str) -> dict[str, Tensor]:
+    """The weights of an archive, or the best ones of a run folder."""
+    with pretrained.archive_member(archive, "weights.th") as path:
+        return read_weights(path if path.exists() else path.with_name("best.th"))
+
+
 def load_strictly(module: nn.Module, state: Mapping[str, Tensor]) -> None:
     """Loads `state`, or raises an `InputError` that lists the weights that do not fit."""
     expected = module.state_dict()
@@ -48,8 +54,7 @@ def load_for_finetuning(module: nn.Module, archive: str, reset: Sequence[str] = 
 
     Genres that the archive has not seen start from its unknown genre.
     """
-    with pretrained.archive_member(archive, "weights.th") as path:
-        state = read_weights(path if path.exists() else path.with_name("best.th"))
+    state = read_archive_weights(archive)
     own = module.state_dict()
     for part in reset:
         if not any(_is_under(name, [part]) for name in (*state, *own)):
