@@ -193,7 +193,8 @@ def test_classifiers_learn_beside_coreference_and_come_out_in_results(encoder, t
     assert taught.columns == documents[0].columns
     assert taught.attribute("width").keys() == {span for own in taught.clusters for span in own}
     speakers = [document.speakers for document in read_documents(labels)]
-    assert speakers == [document.speakers for document in documents] and any(speakers)
+    assert speakers == [document.speakers for document in documents]
+    assert any(len(set(own or ())) > 1 for own in speakers)
 
 
 def test_a_long_text_gets_one_tag_for_each_word(encoder):
