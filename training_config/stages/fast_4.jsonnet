@@ -1,4 +1,4 @@
-// The last stage of `fast` drops WinoGrande, whose even odds wear away the preference for subjects.
+// The last stage of `fast` is mostly OntoGUM, so that its conventions win.
 (import 'fast_3.jsonnet') + {
   passes+:: { labels: 0.1, winogrande: 0, short: 0.2 },
   encoder_lr:: 1e-4,
