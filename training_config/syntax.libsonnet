@@ -12,9 +12,11 @@ local from_gum = { mend_chains: true, derive_syntax: true };
   },
   model+: {
     classifiers+: {
-      deprel: labels.deprel { weight: 0.5, optional: true },
-      number: labels.number { weight: 0.2, optional: true },
-      head: labels.head { weight: 0.3, optional: true },
+      // The weights are low, so that the encoder still serves the links first.
+      xpos+: { weight: 0.2, last_piece: true },
+      deprel: labels.deprel { weight: 0.2, optional: true, last_piece: true },
+      number: labels.number { weight: 0.1, optional: true, last_piece: true },
+      head: labels.head { weight: 0.15, optional: true },
     },
   },
 }

@@ -42,6 +42,10 @@ class Int8Map:
             return inputs.new_zeros(0, len(self._bias))
         if rows != padded_rows(rows):
             inputs = nn.functional.pad(inputs, (0, 0, 0, padded_rows(rows) - rows))
+        return self.on_block(inputs)[:rows]
+
+    def on_block(self, inputs: Tensor) -> Tensor:
+        """[R, O] from float32 `inputs` [R, I], with no cutting or padding."""
         if self._shrinking is not None:
             inputs = inputs * self._shrinking
         lowest = inputs.amin(dim=1, keepdim=True).clamp_(max=0)  # [R, 1]
@@ -52,7 +56,7 @@ class Int8Map:
         levels = (inputs * per_step).sub_(zero - 0.5).to(torch.int32).to(torch.uint8)
         products = self._kernel(levels)  # [R, O]
         products.addcmul_(zero.add_(self._kernel.input_offset), self._row_sums)
-        return torch.addcdiv(self._bias, products, per_step, out=products)[:rows]
+        return torch.addcdiv(self._bias, products, per_step, out=products)
 
     def __getstate__(self) -> dict[str, Any]:
         """A kernel's own layout cannot be pickled, and the next processor may want another."""

@@ -1,6 +1,7 @@
 """The ways to multiply 8-bit matrices on a CPU, and the choice among them."""
 
 from functools import cache
+from weakref import WeakValueDictionary
 
 import torch
 from torch import Tensor
@@ -56,6 +57,7 @@ class OneDnnKernel(Kernel):
     def __init__(self, weights: Tensor, scales: Tensor) -> None:
         super().__init__(torch.ops.onednn.qlinear_prepack(weights, None), scales)
         self._zero_points = torch.zeros(len(scales), dtype=torch.long)
+        _BY_SCALES[scales.data_ptr()] = self
 
     def weights(self) -> Tensor:
         """[O, I], unpacked again."""
@@ -63,9 +65,25 @@ class OneDnnKernel(Kernel):
 
     def __call__(self, inputs: Tensor) -> Tensor:
         """[R, O] from `inputs` [R, I]."""
+        if torch.compiler.is_compiling():
+            return _opaque_product(inputs, self.scales)
         operands = (inputs, 1.0, 0, self._weights, self.scales, self._zero_points, None)
         unscaled_float_output = (1.0, 0, torch.float32)
         return torch.ops.onednn.qlinear_pointwise(*operands, *unscaled_float_output, "none", [], "")
+
+
+_BY_SCALES: WeakValueDictionary[int, OneDnnKernel] = WeakValueDictionary()
+
+
+@torch.library.custom_op("coref_components::opaque_product", mutates_args=())
+def _opaque_product(inputs: Tensor, scales: Tensor) -> Tensor:
+    """A compiled graph cannot take oneDNN's packed weights, so their `scales` stand for them."""
+    return _BY_SCALES[scales.data_ptr()](inputs)
+
+
+@_opaque_product.register_fake
+def _shape_of_product(inputs: Tensor, scales: Tensor) -> Tensor:
+    return scales.new_empty(inputs.shape[0], scales.shape[0])
 
 
 @cache

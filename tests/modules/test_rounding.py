@@ -2,9 +2,11 @@
 
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 import torch
+from allennlp.common.checks import ConfigurationError
 from transformers import BertConfig, DistilBertConfig, RobertaConfig
 
 import coref_components
@@ -13,7 +15,9 @@ from coref_components.archives import load_predictor
 from coref_components.common import processor
 from coref_components.common.paths import shipped_models
 from coref_components.model.precision import drop_float_weights
+from coref_components.modules.encoders import compiled_bert
 from coref_components.modules.encoders.rounding import Rounding
+from coref_components.modules.encoders.transformer import TransformerEncoder
 from coref_components.nn import int8_kernels
 from coref_components.testing.tiny import tiny_config, write_encoder
 from tests.support import TINY, batch_of, build, random_document
@@ -154,6 +158,71 @@ def test_only_training_in_bfloat16_changes_the_kind_of_attention(precision, enco
         assert config._attn_implementation == ("eager" if precision == "auto" else chosen)
         model.eval()
         assert config._attn_implementation == chosen
+
+
+@pytest.fixture
+def _compiling(monkeypatch):
+    """The functions run as they are written, since compiling them takes a minute."""
+    monkeypatch.setattr(compiled_bert, "_compiled", lambda function: function)
+
+
+@pytest.mark.usefixtures("_compiling")
+@pytest.mark.parametrize("has_bfloat16", [False, True])
+@pytest.mark.parametrize(("kind", "frozen"), [("roberta", 1), ("bert", 0)])
+def test_compiled_layers_give_nearly_the_true_gradient(
+    kind, frozen, has_bfloat16, encoders, monkeypatch
+):
+    monkeypatch.setattr(processor, "has_bfloat16", lambda: has_bfloat16)
+    options = ADAPTED | {"frozen_layers": frozen}
+    exact = built(encoders[kind], options)
+    compiled = built(encoders[kind], options | {"compile": True}, precision="auto")
+    assert 1e-4 < distance(gradient(compiled), gradient(exact)) < 0.03
+    assert compiled.model.train().encoder.rounding.is_packed()
+    compiled.model.eval()
+    assert torch.equal(vectors(compiled), vectors(exact))
+
+
+def test_compiled_dropout_has_its_rate_keeps_the_mean_and_follows_the_seed():
+    output = SimpleNamespace(dropout=torch.nn.Dropout(0.1), LayerNorm=torch.nn.Identity())
+    ones, results = torch.ones(400, 256), []
+    for seed in (1, 1, 2):
+        torch.manual_seed(seed)
+        results.append(compiled_bert._Residual.after(output, ones).apply(ones, 0 * ones))
+    assert results[0].equal(results[1]) and not results[0].equal(results[2])
+    assert (results[0] == 0).float().mean() == pytest.approx(0.1, abs=0.01)
+    assert (results[0] == 0).float().mean(dim=0).max() < 0.2
+    assert results[0].mean() == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.usefixtures("_compiling")
+@pytest.mark.parametrize(
+    ("kind", "options", "precision", "reason"),
+    [
+        ("distilbert", ADAPTED, "auto", "is not BERT"),
+        ("bert", {}, "auto", "has no adapters"),
+        ("bert", ADAPTED, "float32", 'the precision "auto"'),
+        ("bert", ADAPTED | {"gradient_checkpointing": True}, "auto", "gradient_checkpointing"),
+    ],
+)
+def test_what_cannot_be_compiled_says_so_once_and_trains_as_without(
+    kind, options, precision, reason, encoders, caplog
+):
+    plain, asked = (
+        built(encoders[kind], options | {"compile": own}, precision=precision)
+        for own in (False, True)
+    )
+    assert gradient(asked).equal(gradient(plain))
+    assert caplog.text.count(reason) == 1
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_layers_keeps_the_lowest(kind, encoders):
+    whole, cut = (TransformerEncoder(str(encoders[kind]), layers=own).eval() for own in (None, 1))
+    ids = torch.arange(2, 9)[None]
+    states = whole.transformer(input_ids=ids, output_hidden_states=True).hidden_states
+    assert cut.transformer(input_ids=ids).last_hidden_state.equal(states[1])
+    with pytest.raises(ConfigurationError, match="layers is 3, but the encoder has 2"):
+        TransformerEncoder(str(encoders[kind]), layers=3)
 
 
 def is_rounded(predictor):

@@ -1,4 +1,4 @@
-// Adapters on roberta-large, the teacher of the others: up to 3 million words, all from annotated corpora.
+// Adapters on most of roberta-large, the teacher of the others: about 2 million words, all from annotated corpora.
 (import 'english.libsonnet') + {
   teachers:: [],
   system:: {
@@ -7,15 +7,20 @@
     model+: {
       encoder+: {
         revision: if self.model_name == 'FacebookAI/roberta-large' then '722cf37b1afa9454edce342e7895e588b6ff1d59',
+        // The last layers serve the pretraining task more than this one.
+        layers: 20,
         frozen_layers: 6,
         adapters: { rank: 16, alpha: 32 },
+        compile: true,
       },
+      // Validation takes a third of the time.
+      int8: true,
     },
   },
   mixed:: {
-    passes:: { tne: 0.1, litbank: 0.1, winogrande: 0.2, short: 0.15 },
-    encoder_lr:: 2e-4,
-    trainer+: { num_epochs: 10, patience: 2 },
+    passes:: { tne: 0.06, litbank: 0.1, winogrande: 0.15, short: 0.1 },
+    encoder_lr:: 2.5e-4,
+    trainer+: { num_epochs: 8, patience: 2 },
   },
   annealed:: {
     passes:: { tne: 0.02, litbank: 0.02, winogrande: 0.1, short: 0.15 },

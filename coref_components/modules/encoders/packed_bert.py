@@ -13,10 +13,15 @@ _FAMILY = ("bert", "roberta", "xlm-roberta")
 _LINEAR_KEYS = ("weight", "bias")
 
 
+def has_bert_layers(transformer: Any) -> bool:
+    """Whether the transformer's layers are laid out as BERT's, and compute the same."""
+    config = transformer.config
+    return config.model_type in _FAMILY and config.hidden_act == "gelu" and not config.is_decoder
+
+
 def is_plain_bert(transformer: Any) -> bool:
     """Whether `PackedLayer` computes what the transformer's layers do, which adapters change."""
-    config = transformer.config
-    if config.model_type not in _FAMILY or config.hidden_act != "gelu" or config.is_decoder:
+    if not has_bert_layers(transformer):
         return False
     layers = transformer.encoder.layer
     return all(isinstance(own, RoundedLinear) for layer in layers for own in linear_parts(layer))

@@ -1,6 +1,7 @@
 """Where a Hugging Face encoder leaves float32 on a CPU."""
 
 import ctypes
+import logging
 import mmap
 import sys
 from collections.abc import Sequence
@@ -12,9 +13,12 @@ from torch import Tensor, nn
 
 from coref_components.common import processor
 from coref_components.common.errors import InputError
+from coref_components.modules.encoders import compiled_bert
 from coref_components.modules.encoders.packed_bert import PackedLayer, is_plain_bert, linear_parts
 from coref_components.nn import rounded_linear
 from coref_components.nn.layers import searching
+
+logger = logging.getLogger(__name__)
 
 _LEAST_WIDTH = 256  # a narrower product is too short to repay rounding its input
 _BFLOAT16_LENGTH_STEP = 32  # oneDNN compiles a kernel for each new shape
@@ -24,8 +28,9 @@ _SAMPLE_PIECES = 48
 class Rounding:
     """How `transformer` multiplies on a CPU: in float32, until `set_up` says otherwise."""
 
-    def __init__(self, transformer: Any) -> None:
-        self._transformer = transformer
+    def __init__(self, transformer: Any, compiles: bool = False) -> None:
+        self._transformer, self._compiles = transformer, compiles
+        self._compiled: list[compiled_bert.CompiledLayer] = []
         self._own_attention: str | None = None  # while another stands in for it
         self._layers: list[rounded_linear.RoundedLinear] = []
         self._at_inference = self._in_training = self._packs = False
@@ -99,12 +104,24 @@ class Rounding:
 
     def is_packed(self) -> bool:
         """Whether `run_packed` takes the place of the transformer now."""
-        return self._packs and self.is_predicting()
+        return self._is_compiled() or (self._packs and self.is_predicting())
+
+    def _is_compiled(self) -> bool:
+        if not (self._compiles and self._transformer.training and torch.is_grad_enabled()):
+            return False
+        if reason := compiled_bert.obstacle(self._transformer):
+            logger.warning("The encoder is not compiled: %s", reason)
+            self._compiles = False
+        elif not self._compiled:
+            self._compiled = list(map(compiled_bert.CompiledLayer, self._transformer.encoder.layer))
+        return self._compiles
 
     def run_packed(self, segments: Sequence[dict[str, Tensor]]) -> list[Tensor]:
         """[n, d] for each segment, from the transformer's inputs for that segment alone."""
         with torch.autocast("cpu", enabled=False):
             embedded = [self._transformer.embeddings(**inputs)[0] for inputs in segments]
+            if self._is_compiled():
+                return compiled_bert.run_layers(self._compiled, embedded)
             vectors, lengths = torch.cat(embedded), list(map(len, embedded))
             for layer in self._packed_layers():
                 vectors = layer(vectors, lengths)

@@ -7,7 +7,7 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoConfig, PreTrainedModel
+from transformers import AutoConfig, PretrainedConfig, PreTrainedModel
 
 from coref_components.common.errors import InputError
 from coref_components.modules.encoders.base import Encoder
@@ -30,10 +30,12 @@ class TransformerEncoder(Encoder):
     Args:
         model_name: A hub name, a folder, or a model archive (which gives only the shape).
         revision: A commit on the hub.
+        layers: Keeps only that many of the lowest layers.
         adapters: Only these are trained and stored, so pin the encoder by its `revision`.
         freeze_embeddings: Freezes the word embeddings.
         frozen_layers: Freezes all embeddings and that many of the lowest layers.
         gradient_checkpointing: Saves memory, for a second forward pass.
+        compile: Trains adapters faster on a CPU, and needs a C++ compiler.
         attention_dropout: Replaces the encoder's own rate.
         layer_norm: Normalises the output.
         capitalisation: Adds a learned vector for its word's case to each piece, for an uncased
@@ -47,10 +49,12 @@ class TransformerEncoder(Encoder):
         model_name: str,
         *,
         revision: Optional[str] = None,
+        layers: Optional[int] = None,
         adapters: Optional[Adapters] = None,
         freeze_embeddings: bool = False,
         frozen_layers: int = 0,
         gradient_checkpointing: bool = False,
+        compile: bool = False,
         attention_dropout: Optional[float] = None,
         layer_norm: bool = False,
         capitalisation: bool = False,
@@ -67,6 +71,8 @@ class TransformerEncoder(Encoder):
         for key in _ATTENTION_DROPOUT_KEYS:
             if attention_dropout is not None and hasattr(config, key):
                 setattr(config, key, attention_dropout)
+        if layers is not None:
+            _keep_lowest(config, layers)
         if not load_weights:
             self.transformer = transformer_loading.untrained(config)
         elif pretrained.is_archive(model_name):
@@ -100,7 +106,7 @@ class TransformerEncoder(Encoder):
             adapters.merge_on_loading(self.transformer)
         self._max_length = _max_length(self.transformer)
         self._padding_id = config.pad_token_id or 0
-        self.rounding = Rounding(self.transformer)
+        self.rounding = Rounding(self.transformer, compile)
 
     def train(self, mode: bool = True) -> "TransformerEncoder":
         """Switches between training and inference."""
@@ -195,6 +201,15 @@ def _max_length(transformer: PreTrainedModel) -> int | None:
     # RoBERTa and its kin count positions from just after the padding id.
     first = getattr(getattr(transformer, "embeddings", None), "padding_idx", -1) + 1
     return positions - first
+
+
+def _keep_lowest(config: PretrainedConfig, count: int) -> None:
+    depth = config.num_hidden_layers
+    if not 0 < count <= depth:
+        raise ConfigurationError(f"layers is {count}, but the encoder has {depth} layers")
+    config.num_hidden_layers = count
+    if kinds := getattr(config, "layer_types", None):
+        config.layer_types = kinds[:count]
 
 
 def _freeze(transformer: PreTrainedModel, count: int) -> None:
