@@ -17,6 +17,8 @@ Attributes = Mapping[str, Mapping[Span, Any]]
 _Value = TypeVar("_Value")
 
 ROOT = -1  # the `head` of a word that has no parent
+ZERO = "zero"  # the attribute of a verb that stands for its dropped argument, such as "nsubj"
+OVERT = "none"  # the value of `zero` that training data gives every other mention
 _STRING_COLUMNS = ("lemma", "upos", "xpos", "feats", "deprel")
 
 
@@ -380,6 +382,17 @@ def moved_clusters(document: Document, move: Callable[[Span], Span | None]) -> d
         "clusters": document.clusters and tuple(filter(None, clusters)),
         "cluster_ids": ids or None,
         "relations": [own for own in relations if None not in own],
+    }
+
+
+def zeros_on_verbs(document: Document) -> dict[int, str]:
+    """The relation of each zero mention of `document`, by the word that stands for it."""
+    marked = (document.attributes or {}).get(ZERO, {})
+    mentions = set(chain(*document.clusters or ())) if marked else ()
+    return {
+        first: str(relation)
+        for (first, last), relation in marked.items()
+        if first == last and relation != OVERT and (first, last) in mentions
     }
 
 

@@ -20,7 +20,7 @@ from coref_components.document import Document
 from coref_components.metrics.counts import ALL_METRICS, summarize
 from coref_components.metrics.pairing import Side
 from coref_components.metrics.setting import MetricSetting
-from coref_components.metrics.sides import as_side, model_input, response_to
+from coref_components.metrics.sides import as_side, model_input, response_of
 from coref_components.modules.forward_pass import Scores
 from coref_components.modules.routers import ExpertRouter
 from coref_components.modules.routers.lingmess import LingMessRouter
@@ -40,7 +40,7 @@ class ByDocument(NamedTuple):
 def predict_response(predictor: CorefPredictor, key: Sequence[Side]) -> list[Document]:
     """The model's clusters for the documents of `key`, found as in validation."""
     predictions = predictor.predict_documents(model_input(key, predictor.reader.empty_nodes))
-    return [response_to(own.document, own.clusters) for own in predictions]
+    return list(map(response_of, predictions))
 
 
 @torch.no_grad()
@@ -76,8 +76,8 @@ def analyze(
         _inspect_scores(batch, scores, router, model, findings)
         if has_hoi:
             (without,) = model.decode(batch, scores.without_hoi())
-            on.append(as_side(response_to(document, prediction.clusters)))
-            off.append(as_side(response_to(document, without.clusters)))
+            on.append(as_side(response_of(prediction)))
+            off.append(as_side(response_of(without)))
             count_link_changes(without, prediction, findings)
         tallies.append(findings.counts - before)
 

@@ -47,8 +47,11 @@ def node_ids(document: Document) -> list[str]:
     return ids
 
 
-def write(document: Document, ids: Sequence[str]) -> list[tuple[str, ...]]:
-    """Each word's cells from LEMMA to DEPS, given the `ids`. A head elsewhere is blank."""
+def write(document: Document, ids: Sequence[str], enhanced: bool = False) -> list[tuple[str, ...]]:
+    """Each word's cells from LEMMA to DEPS, given the `ids`. A head elsewhere is blank.
+
+    With `enhanced`, DEPS repeats the tree.
+    """
     written = {name: cells.written_column(document, name, "_") for name in TAG_PLACES}
     written["head"] = ["_"] * len(document.words)
     if heads := (document.columns or {}).get("head"):
@@ -60,8 +63,9 @@ def write(document: Document, ids: Sequence[str]) -> list[tuple[str, ...]]:
                     written["head"][index] = ids[head]
     rows = []
     for id, *tags, head, deprel in zip(ids, *(written[name] for name in NAMES), strict=True):
+        deps = "_" if head == "_" else f"{head}:{deprel}"
         if id.isdecimal():
-            rows.append((*tags, head, deprel, "_"))
+            rows.append((*tags, head, deprel, deps if enhanced else "_"))
         else:  # an empty node is only in the enhanced graph
-            rows.append((*tags, "_", "_", "_" if head == "_" else f"{head}:{deprel}"))
+            rows.append((*tags, "_", "_", deps))
     return rows

@@ -12,7 +12,13 @@ from urllib.parse import quote, unquote
 
 from coref_components.common.errors import InputError, located
 from coref_components.document import ROOT, Attributes, Document, Span, sorted_clusters
-from coref_components.formats import cells, cluster_names, conllu_columns, corefud_relations
+from coref_components.formats import (
+    cells,
+    cluster_names,
+    conllu_columns,
+    conllu_zeros,
+    corefud_relations,
+)
 from coref_components.formats.brackets import brackets_by_word
 from coref_components.formats.conllu_columns import EMPTY_NODE
 from coref_components.formats.corefud_entities import EntityMention, EntityParser, Node, from_stanza
@@ -273,7 +279,7 @@ def write(documents: Iterable[Document], cross_document: bool = False) -> Iterat
     sentences = 0  # CorefUD wants their ids unique in the file
     left_out: set[str] = set()
     annotated = set()
-    corpus = list(documents)
+    corpus, has_zeros = conllu_zeros.with_nodes(list(documents))
     for document, names in zip(
         corpus, cluster_names.in_conllu(corpus, cross_document), strict=True
     ):
@@ -284,7 +290,7 @@ def write(documents: Iterable[Document], cross_document: bool = False) -> Iterat
         brackets = brackets_by_word(document, names, partial(_fields, document))
         speakers = document.speakers or ("",) * len(document.words)
         ids = conllu_columns.node_ids(document)
-        tags = conllu_columns.write(document, ids)
+        tags = conllu_columns.write(document, ids, enhanced=has_zeros)
         yield f"# newdoc id = {document.id}"
         if document.clusters is not None:
             yield f"# global.Entity = {FIELDS}"

@@ -56,6 +56,38 @@ def with_empty_nodes(annotated: AnnotatedDocument) -> Document:
     return replace(document, columns=_columns(annotated, document, places))
 
 
+def as_annotated(document: Document) -> AnnotatedDocument:
+    """Undoes `with_empty_nodes`."""
+    # Only the tree goes through the format, which cannot hold every word or crossing mentions.
+    blanks = ("_",) * len(document.words)
+    bare = Document("tree", blanks, document.sentence_starts, columns=tree_of(document))
+    (tree,) = corefud.parse(list(corefud.write([bare])), Path(bare.id))
+    nodes = list(tree.lines)
+    heads = (document.attributes or {}).get("head", {})
+
+    def mention(span: Span) -> EntityMention:
+        head = nodes[heads[span]] if span in heads else None
+        return EntityMention((tuple(nodes[span[0] : span[1] + 1]),), head)
+
+    entities = [list(map(mention, cluster)) for cluster in document.clusters or ()]
+    spans = (tuple(filter(None, (own.span(tree.parents) for own in each))) for each in entities)
+    surface = replace(
+        tree.document,
+        id=document.id,
+        words=tuple(word for word, n in zip(document.words, nodes, strict=True) if not n.empty),
+        genre=document.genre,
+        clusters=document.clusters and tuple(filter(None, spans)),
+    )
+    ids = [f"e{number}" for number in range(len(entities))]
+    return replace(tree, document=surface, entities=entities, entity_ids=ids)
+
+
+def tree_of(document: Document) -> Columns:
+    """The columns that say which words are empty nodes, and what they depend on."""
+    names = (conllu_columns.EMPTY_NODE, "head", "deprel")
+    return {name: own for name, own in (document.columns or {}).items() if name in names}
+
+
 def _opens_sentence(row: EmptyNode | None) -> bool:
     return row is not None and row.id.startswith("0.")
 

@@ -1,22 +1,28 @@
-"""Puts new clusters into a CoNLL-2012 or CoNLL-U file, and changes nothing else."""
+"""Puts new clusters into a CoNLL-2012 or CoNLL-U file, and changes nothing else.
+
+The one exception is a predicted zero, which needs an empty node and the enhanced dependencies.
+"""
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
 from coref_components.common.errors import InputError
 from coref_components.common.files import LINE_END, read_text, split_lines, write_text
-from coref_components.document import Document, Span
+from coref_components.document import Document, Span, zeros_on_verbs
 from coref_components.formats import (
     cells,
     cluster_names,
     conll2012,
+    conllu_zeros,
     corefud,
     corefud_relations,
     corpus,
+    zeros,
 )
 from coref_components.formats.arguments import as_documents, as_path
 from coref_components.formats.brackets import brackets_by_word, without_crossing
@@ -122,16 +128,19 @@ def _into_conll2012(text: str, path: Path, predicted: _Named) -> str:
 
 
 def _into_corefud(text: str, path: Path, predicted: _Named) -> str:
-    """Mentions get their heads from the file's own trees, where it has them."""
+    """Mentions get their heads from the file's own trees, or else from the model."""
+    files = list(corefud.parse(split_lines(text), path))
+    named = list(islice(predicted, len(files)))
+    if any(zeros_on_verbs(document) for document, _ in named):
+        text = _with_nodes_for_zeros(text, files, [document for document, _ in named])
+        files = list(corefud.parse(split_lines(text), path))
     lines, ends = split_lines(text), _line_ends(text)
     annotation: dict[int, list[str]] = {}
     left_out: set[str] = set()
     replaced = 0
-    for old, (document, names) in zip(corefud.parse(lines, path), predicted, strict=False):
-        # The document has more words than the file if it was read with the empty nodes.
-        has_all = len(document.words) > len(old.document.words)
-        nodes = [node for node in old.lines if has_all or not node.empty]
-        heads = _Heads(old, nodes)
+    for old, (document, names) in zip(files, named, strict=False):
+        nodes, document = _nodes_with_zeros(document, old, lines), zeros.as_empty_nodes(document)
+        heads = _Heads(old, nodes, (document.attributes or {}).get("head", {}))
         brackets = brackets_by_word(document, names, heads.field)
         links, inexpressible = corefud_relations.write(document, names)
         for word, marks in brackets.items():
@@ -162,9 +171,43 @@ def _into_corefud(text: str, path: Path, predicted: _Named) -> str:
     return "".join(written)
 
 
+def _nodes_of(document: Document, old: corefud.AnnotatedDocument) -> list[Node]:
+    # The document has more words than the file if it was read with the empty nodes.
+    has_all = len(document.words) > len(old.document.words)
+    return [node for node in old.lines if has_all or not node.empty]
+
+
+def _with_nodes_for_zeros(
+    text: str, files: Sequence[corefud.AnnotatedDocument], documents: Sequence[Document]
+) -> str:
+    wanted: dict[int, str] = {}
+    for old, document in zip(files, documents, strict=True):
+        nodes = _nodes_of(document, old)
+        wanted |= {old.lines[nodes[verb]]: own for verb, own in zeros_on_verbs(document).items()}
+    groups, ends = conllu_zeros.with_new_nodes(split_lines(text), wanted), _line_ends(text)
+    return "".join((end or ends[0]).join(own) + end for own, end in zip(groups, ends, strict=True))
+
+
+def _nodes_with_zeros(
+    document: Document, old: corefud.AnnotatedDocument, lines: Sequence[str]
+) -> list[Node]:
+    """The file's node for each word that `document` has once its zeros are empty nodes."""
+    nodes = _nodes_of(document, old)
+    on_line = {number: node for node, number in old.lines.items()}
+    for verb, relation in sorted(zeros_on_verbs(document).items(), reverse=True):
+        number = conllu_zeros.find_node(lines, old.lines[nodes[verb]], relation)
+        nodes.insert(verb, on_line[number or 0])
+    return nodes
+
+
 class _Heads:
-    def __init__(self, annotated: corefud.AnnotatedDocument, nodes: Sequence[Node]) -> None:
-        self._parents, self._nodes = annotated.parents, nodes
+    def __init__(
+        self,
+        annotated: corefud.AnnotatedDocument,
+        nodes: Sequence[Node],
+        predicted: Mapping[Span, int],
+    ) -> None:
+        self._parents, self._nodes, self._predicted = annotated.parents, nodes, predicted
         self._has_trees = any(parent is not None for parent in self._parents)
         self._place = {node: place for place, node in enumerate(annotated.lines)}
 
@@ -172,9 +215,13 @@ class _Heads:
         """`--2` for the second node. Empty nodes between the words count."""
         nodes = tuple(self._nodes[span[0] : span[1] + 1])
         mention = EntityMention((nodes,), None)
-        if not self._has_trees or not mention.has_head(self._parents):
+        if self._has_trees and mention.has_head(self._parents):
+            head = mention.head_in(self._parents)
+        elif span in self._predicted:
+            head = self._nodes[self._predicted[span]]
+        else:
             return ""
-        return f"--{self._place[mention.head_in(self._parents)] - self._place[nodes[0]] + 1}"
+        return f"--{self._place[head] - self._place[nodes[0]] + 1}"
 
 
 def _with_entity(line: str, annotation: Iterable[str]) -> str:

@@ -9,13 +9,15 @@ from typing import Any
 from torch import Tensor
 
 from coref_components.common.errors import InputError
-from coref_components.document import Cluster, Document
+from coref_components.document import Cluster, Document, zeros_on_verbs
 from coref_components.formats import corefud
 from coref_components.formats.bracketed import texts
 from coref_components.formats.bracketed.answer_files import read_answers
 from coref_components.formats.bracketed.notations import CRAC
 from coref_components.formats.corefud import AnnotatedDocument
 from coref_components.formats.corpus import open_corpus
+from coref_components.formats.empty_nodes import as_annotated
+from coref_components.formats.zeros import as_empty_nodes
 from coref_components.metrics.contingency import Contingency, mention_table
 from coref_components.metrics.counts import ALL_METRICS, document_counts, summarize
 from coref_components.metrics.cross_document import joined, recurring_ids
@@ -164,7 +166,9 @@ def read_sides(
         return
     for path, lines, reader in opened:
         if reader is not corefud:
-            yield from reader.read(lines, path)
+            for document in reader.read(lines, path):
+                has_zeros = zeros_on_verbs(document)
+                yield as_annotated(as_empty_nodes(document)) if has_zeros else document
         elif is_key and not corefud.has_coreference(lines):
             raise InputError(f"{path} has no coreference layer, so it cannot be a key")
         else:

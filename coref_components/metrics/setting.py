@@ -85,6 +85,6 @@ class MetricSetting:
 
 
 def reads_empty_nodes(config: Mapping[str, Any]) -> bool:
-    """Whether the model of a training config takes CoNLL-U's empty nodes as words."""
+    """Whether the model of a training config takes CoNLL-U's zeros, as words or on verbs."""
     reader = config.get("validation_dataset_reader") or config.get("dataset_reader") or {}
-    return bool(reader.get("empty_nodes"))
+    return bool(reader.get("empty_nodes") or reader.get("zeros_on_verbs"))

@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from coref_components.common.errors import InputError, located
-from coref_components.document import Cluster, Document, Span
-from coref_components.formats import corefud
+from coref_components.document import ZERO, Cluster, Document
 from coref_components.formats.conllu_columns import EMPTY_NODE
 from coref_components.formats.corefud import AnnotatedDocument
-from coref_components.formats.corefud_entities import EntityMention
-from coref_components.formats.empty_nodes import with_empty_nodes
+from coref_components.formats.empty_nodes import as_annotated, tree_of, with_empty_nodes
+from coref_components.formats.zeros import as_empty_nodes
 from coref_components.metrics.corpus_scores import align, clusters_of, read_sides
 from coref_components.metrics.pairing import Side, plain
-
-_TREE = (EMPTY_NODE, "head", "deprel")
+from coref_components.prediction import Prediction
 
 
 def read_key(source: str, role: str = "key") -> list[Side]:
@@ -47,9 +44,17 @@ def model_input(key: Sequence[Side], empty_nodes: bool) -> list[Document]:
 
 def response_to(document: Document, clusters: Sequence[Cluster]) -> Document:
     """The words of `document` with predicted `clusters`, and none of its gold mentions' labels."""
-    tree = _tree(document) if has_empty_nodes(document) else None
+    tree = tree_of(document) if has_empty_nodes(document) else None
     starts = document.sentence_starts
     return Document(document.id, document.words, starts, clusters=tuple(clusters), columns=tree)
+
+
+def response_of(prediction: Prediction) -> Document:
+    """Like `response_to`, with predicted zeros as empty nodes, and heads where no tree has them."""
+    document = prediction.document
+    names = (ZERO,) if "head" in (document.columns or {}) else (ZERO, "head")
+    kept = {name: own for name, own in (prediction.attributes or {}).items() if name in names}
+    return as_empty_nodes(replace(response_to(document, prediction.clusters), attributes=kept))
 
 
 def has_empty_nodes(document: Document) -> bool:
@@ -61,29 +66,4 @@ def as_side(document: Side) -> Side:
     """Words that are empty nodes become nodes again, as if the document were read from CoNLL-U."""
     if isinstance(document, AnnotatedDocument) or not has_empty_nodes(document):
         return document
-    # Only the tree goes through the format, which cannot hold every word or crossing mentions.
-    blanks = ("_",) * len(document.words)
-    bare = Document("tree", blanks, document.sentence_starts, columns=_tree(document))
-    (tree,) = corefud.parse(list(corefud.write([bare])), Path(bare.id))
-    nodes = list(tree.lines)
-    heads = (document.attributes or {}).get("head", {})
-
-    def mention(span: Span) -> EntityMention:
-        head = nodes[heads[span]] if span in heads else None
-        return EntityMention((tuple(nodes[span[0] : span[1] + 1]),), head)
-
-    entities = [list(map(mention, cluster)) for cluster in document.clusters or ()]
-    spans = (tuple(filter(None, (own.span(tree.parents) for own in each))) for each in entities)
-    surface = replace(
-        tree.document,
-        id=document.id,
-        words=tuple(word for word, n in zip(document.words, nodes, strict=True) if not n.empty),
-        genre=document.genre,
-        clusters=document.clusters and tuple(filter(None, spans)),
-    )
-    ids = [f"e{number}" for number in range(len(entities))]
-    return replace(tree, document=surface, entities=entities, entity_ids=ids)
-
-
-def _tree(document: Document) -> dict[str, tuple]:
-    return {name: own for name, own in (document.columns or {}).items() if name in _TREE}
+    return as_annotated(document)
