@@ -5,6 +5,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 GITHUB = "https://raw.githubusercontent.com"
+# The folder of files that are converted. The dot hides it from whatever reads a corpus.
+ORIGINALS = ".sources"
 
 
 class File(NamedTuple):

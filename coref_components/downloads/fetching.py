@@ -6,16 +6,17 @@ from pathlib import Path
 from coref_components.common.files import write_lines
 from coref_components.downloads import plain_text
 from coref_components.downloads.catalogue import DATA_SETS, GITHUB, File
+from coref_components.downloads.multilingual import CORPORA
 
 PLAIN_TEXT = "plain-text"
-NAMES = (*DATA_SETS, PLAIN_TEXT)
+NAMES = (*DATA_SETS, *CORPORA, PLAIN_TEXT)
 
 
 def files_of(name: str) -> list[File]:
     """The published files of the set `name`, one of `NAMES`."""
     if name == PLAIN_TEXT:
         return [file for source in plain_text.sources() for file in source.files()]
-    return DATA_SETS[name].files()
+    return (CORPORA[name] if name in CORPORA else DATA_SETS[name]).files()
 
 
 def notice(name: str) -> list[str]:
@@ -24,6 +25,8 @@ def notice(name: str) -> list[str]:
         sources = plain_text.sources()
         terms = [f"{own.name}: {own.credit}. Licence: {own.licence}." for own in sources]
         remotes = [own.repository for own in sources]
+    elif corpus := CORPORA.get(name):
+        terms, remotes = [corpus.credit, f"Licence: {corpus.licence}"], [corpus.remote]
     else:
         data = DATA_SETS[name]
         terms, remotes = [data.credit, f"Licence: {data.licence}"], list(data.folders.values())
@@ -54,6 +57,8 @@ def fetch(name: str, folder: Path, server: str = GITHUB) -> int:
     if name == PLAIN_TEXT:
         for source in plain_text.sources():
             source.write_passages(folder)
+    elif name in CORPORA:
+        CORPORA[name].write_splits(folder)
     write_lines(notice_file(name, folder), notice(name))
     _marker(name, folder).unlink()
     return fetched

@@ -10,13 +10,12 @@ from typing import NamedTuple
 
 from coref_components.common.errors import InputError
 from coref_components.common.files import write_lines
-from coref_components.downloads.catalogue import File
+from coref_components.downloads.catalogue import ORIGINALS, File
 from coref_components.formats.converters.plain_text import passages, word_count
 
 logger = logging.getLogger(__name__)
 
 _MANIFEST = Path(__file__).with_name("plain-text.toml")
-_ORIGINALS = ".sources"  # the dot hides it from whatever reads the folder as a corpus
 
 
 class Source(NamedTuple):
@@ -35,7 +34,7 @@ class Source(NamedTuple):
         """Its published files, in the order of `names`."""
         paths = map(self.path.format, self.names)
         return [
-            File(f"{_ORIGINALS}/{self.name}/{path}", f"{self.repository}/{path}", None)
+            File(f"{ORIGINALS}/{self.name}/{path}", f"{self.repository}/{path}", None)
             for path in paths
         ]
 
@@ -49,7 +48,7 @@ class Source(NamedTuple):
             for passage in passages(self.layout, folder / file.local, f"{self.name}/{name}")
         ]
         if not found:
-            raise InputError(f"{folder / _ORIGINALS / self.name}: its files give no passage")
+            raise InputError(f"{folder / ORIGINALS / self.name}: its files give no passage")
         # A hash draws the same sample on every machine, from all over the source.
         found.sort(key=lambda passage: hashlib.sha256(passage["doc_key"].encode()).digest())
         totals = [total for total in accumulate(map(word_count, found)) if total <= self.words]

@@ -15,12 +15,15 @@ from coref_components.recipes.records import digest
 
 logger = logging.getLogger(__name__)
 
+_GROUP = "multilingual"  # a folder that holds several sets
+
 
 def provide(path: str, corpora: Path, server: str) -> None:
     """Makes sure of `path`. Under `corpora`, a folder with a public set's name is fetched."""
     inner = Path(path).relative_to(corpora).parts if Path(path).is_relative_to(corpora) else ()
+    inner, parent = (inner[1:], corpora / inner[0]) if inner[:1] == (_GROUP,) else (inner, corpora)
     for name in (inner[0], f"{inner[0]}-train") if inner else ():
-        folder = corpora / inner[0]
+        folder = parent / inner[0]
         if name in fetching.NAMES and (not _exists(path) or fetching.is_unfinished(name, folder)):
             logger.info("Fetching %s into %s\n%s", name, folder, "\n".join(fetching.notice(name)))
             fetching.fetch(name, folder, server)
