@@ -16,12 +16,14 @@ from coref_components.document import Document
 from coref_components.formats import jsonlines
 from coref_components.formats.annotation_tools.options import ExportOptions
 from coref_components.formats.corpus import open_corpus, read_with
+from coref_components.inference.text_language import TextLanguage
 from coref_components.model.coref_model import CorefModel
 from coref_components.prediction import Prediction
 from coref_components.rewriting.clustered_text import ClusteredText
 from coref_components.rewriting.options import Wishes
 from coref_components.rewriting.replacements import apply_replacements
 from coref_components.rewriting.rewriter import Rewriter
+from coref_components.storage import archive_format
 
 
 class _Parsed(dict):
@@ -38,7 +40,7 @@ class CorefPredictor(Predictor):
         model: A `CorefModel`.
         dataset_reader: The `CorefReader` that it was trained with.
         frozen: Puts the model in evaluation mode.
-        language: spaCy's code for the tokenizer of raw text.
+        language: spaCy's code for that of the texts, as in `load`.
         max_pieces: Documents are batched by length, up to this many pieces.
 
     Examples:
@@ -60,6 +62,9 @@ class CorefPredictor(Predictor):
         super().__init__(model, dataset_reader, frozen)
         self._language = language
         self._max_pieces = max_pieces
+        self._text_language = TextLanguage(
+            language, model.language, dataset_reader.languages, archive_format.USE.get().is_shipped
+        )
 
     @property
     def model(self) -> CorefModel:
@@ -77,13 +82,15 @@ class CorefPredictor(Predictor):
         threshold: float | None = None,
         progress: bool = True,
         entries: Sequence[tuple[str, ...]] = (),
+        language: str | None = None,
     ) -> list[Prediction]:
         """One prediction for each of `documents`, in order.
 
         `threshold` replaces `link_threshold`. With `progress`, a terminal shows a bar. Each of
-        `entries` is one entity's name, and then its aliases.
+        `entries` is one entity's name, and then its aliases. A model of several languages may be
+        told the `language`.
         """
-        instances = [self._dataset_reader.text_to_instance(document) for document in documents]
+        instances = [self.reader.text_to_instance(document, language) for document in documents]
         return self._predict(instances, threshold, progress, entries)
 
     def predict(self, document: str) -> JsonDict:
@@ -98,12 +105,14 @@ class CorefPredictor(Predictor):
 
     def coref_resolved(self, document: str) -> str:
         """The raw text `document`, with its pronouns replaced as in `Result.resolved_text`."""
-        (prediction,) = self.predict_documents([self._to_document({"text": document})])
+        (prediction,) = self._predict([self._json_to_instance({"text": document})])
         found = prediction.annotated()
         clusters = [list(map(found.char_span, cluster)) for cluster in prediction.clusters]
         linked = (decision for decision in prediction.decisions if decision.antecedent)
         beliefs = {found.char_span(own.span): own.probability for own in linked}
-        clustered = ClusteredText.of(found, clusters, beliefs, language=self.model.language)
+        clustered = ClusteredText.of(
+            found, clusters, beliefs, language=self._text_language.of(found)
+        )
         rewriter = Rewriter(clustered, Wishes())
         return apply_replacements(document, rewriter.replacements(0, len(document)))
 
@@ -137,7 +146,9 @@ class CorefPredictor(Predictor):
         return jsonlines.to_document(record, default_id, self._language, annotated=annotated)
 
     def _json_to_instance(self, json_dict: JsonDict) -> Instance:
-        return self._dataset_reader.text_to_instance(self._to_document(json_dict))
+        document = self._to_document(json_dict)
+        self._text_language.check(document)
+        return self.reader.text_to_instance(document, self._language)
 
     def predict_instance(self, instance: Instance) -> JsonDict:
         """The output record for one of the reader's instances."""

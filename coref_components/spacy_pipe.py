@@ -50,12 +50,20 @@ class CorefPipe:
         device: Such as "cpu" or "cuda". None takes a GPU if there is one.
         threshold: From 0 to 1; higher gives fewer, surer links. None keeps the model's own.
         batch_size: The most documents that are predicted together.
+        language: That of the pipeline.
     """
 
+    _language = "en"  # older pickles lack it
+
     def __init__(
-        self, model: str, device: str | None, threshold: float | None, batch_size: int
+        self,
+        model: str,
+        device: str | None,
+        threshold: float | None,
+        batch_size: int,
+        language: str = "en",
     ) -> None:
-        self._model, self._device = model, device
+        self._model, self._device, self._language = model, device, language
         self._threshold, self._batch_size = threshold, batch_size
         _set_extensions()
 
@@ -70,7 +78,7 @@ class CorefPipe:
         """Loaded at first use, since `from_disk` may yet name another archive."""
         from coref_components.api.resolver import load
 
-        return load(self._model, device=self._device)
+        return load(self._model, device=self._device, language=self._language)
 
     def __call__(self, doc: "Doc") -> "Doc":
         return next(self.pipe([doc]))
@@ -207,10 +215,10 @@ def _findings(tokens: list["Token"], result: "Result") -> dict[_Key, list[tuple[
     from coref_components.languages import Language
     from coref_components.text.parse import Parse
 
-    column = Language.named(result.language).passage_class.tag_column
-    tagged = zip(tokens, result.columns.get(column, ()), strict=False)
+    passage_class = Language.named(result.language).passage_class
+    tagged = zip(tokens, passage_class.tags_of(result.document), strict=False)
     mentions = (mention for cluster in result.clusters for mention in cluster)
-    parse = Parse.of(result.document, column) or Parse((), {})
+    parse = Parse.of(result.document, passage_class.tag_column) or Parse((), {})
     return {
         _MODEL_TAGS: [(token.idx, tag) for token, tag in tagged if tag],
         _PROBABILITIES: [(own.start, own.end, own.probability) for own in mentions],
@@ -272,7 +280,7 @@ def _register() -> Callable[..., CorefPipe]:
         """Builds the component. spaCy passes `nlp` and `name`; `CorefPipe` explains the rest."""
         if batch_size < 1:
             raise ValueError(f"batch_size must be above 0, not {batch_size}")
-        return CorefPipe(model, device, threshold, batch_size)
+        return CorefPipe(model, device, threshold, batch_size, nlp.lang)
 
     return make_coref_components
 

@@ -1,6 +1,5 @@
 """The Python interface: `load`, then `predict` or `stream`."""
 
-import logging
 import math
 import os
 from collections import deque
@@ -18,18 +17,16 @@ from coref_components.api.results import Result, result_of
 from coref_components.api.streaming import Stream
 from coref_components.archives.opening import load_predictor
 from coref_components.common import arguments
-from coref_components.common.errors import InputError, located, printable
+from coref_components.common.errors import InputError, located
 from coref_components.common.paths import SHIPPED_MODELS, find_archive
 from coref_components.document import Document
 from coref_components.formats import chat, jsonlines
 from coref_components.inference.span_scores import SpanScores, span_scores
+from coref_components.inference.text_language import TextLanguage
 from coref_components.predictor import CorefPredictor
 from coref_components.text.markup.reading import checked_format
 
-logger = logging.getLogger(__name__)
-
 Input = str | dict[str, Any] | Document
-_JUDGED_WORDS = 1000
 
 
 def load(
@@ -41,8 +38,9 @@ def load(
 ) -> "Resolver":
     """Loads a `model`: a shipped one's name, an archive, a run folder, a hub name, or fastcoref's.
 
-    `device` is by default a CUDA GPU if there is one. `language` is spaCy's code for the tokenizer
-    of raw text. `overrides` change the archive's config, as in `{"model.int8": False}`.
+    `device` is by default a CUDA GPU if there is one. `language` is spaCy's code for that of the
+    texts: it chooses the tokenizer, and tells the model `multilingual` what to expect. `overrides`
+    change the archive's config, as in `{"model.int8": False}`.
 
     Examples:
         >>> from coref_components import load
@@ -64,7 +62,7 @@ def load(
 class Resolver:
     """A loaded model. Made by `load`, from its `predictor` and the `language` of raw text.
 
-    One that knows `english_only`, as the shipped ones do, warns of its first text that is not.
+    One that knows `english_only`, as three shipped ones do, warns of each text that is not.
 
     Examples:
         >>> from coref_components import load
@@ -77,7 +75,10 @@ class Resolver:
         self, predictor: CorefPredictor, language: str, english_only: bool = False
     ) -> None:
         self._predictor, self._language = predictor, language
-        self._watches_language = english_only
+        self._text_language = TextLanguage(
+            language, predictor.model.language, predictor.reader.languages, english_only
+        )
+        self._text_language.check_code()
 
     @property
     def device(self) -> torch.device:
@@ -169,11 +170,13 @@ class Resolver:
             documents.append(document)
             turn_starts.append(starts)
             proses.append(prose)
-        self._warn_if_foreign(documents)
+            self._text_language.check(document)
         entries = checked_entries(entities, self._predictor.model.language)
-        predictions = self._predictor.predict_documents(documents, score, progress, entries)
-        code = self._predictor.model.language.code
-        results = [result_of(*own, code) for own in zip(predictions, turn_starts, strict=True)]
+        predictions = self._predictor.predict_documents(
+            documents, score, progress, entries, self._language
+        )
+        codes = [self._text_language.of(document).code for document in documents]
+        results = [result_of(*own) for own in zip(predictions, turn_starts, codes, strict=True)]
         results = list(map(with_markup, results, proses))
         return results[0] if alone else results
 
@@ -195,7 +198,7 @@ class Resolver:
         if spans is not None:
             given = arguments.several("spans", "a list of (first word, last word)", spans)
             document = replace(document, mentions=tuple(given))
-        return span_scores(self._predictor.model, self._predictor.reader, document)
+        return span_scores(self._predictor.model, self._predictor.reader, document, self._language)
 
     def rewrite_query(
         self, messages: Iterable[object], *, min_probability: float | None = None
@@ -244,15 +247,7 @@ class Resolver:
         if context_turns < 0:
             raise InputError(f"context_turns must be 0 or more, not {context_turns}")
         score = _score_of(threshold)
-        return Stream(self._predictor, context_turns, score, self._language, state, entities)
-
-    def _warn_if_foreign(self, documents: Sequence[Document]) -> None:
-        language = self._predictor.model.language
-        for document in documents:
-            if self._watches_language and language.is_foreign(document.words[:_JUDGED_WORDS]):
-                self._watches_language = False
-                message = "%s does not look like English, the only language that this model knows"
-                logger.warning(message, printable(document.id))
+        return Stream(self._predictor, context_turns, score, self._text_language, state, entities)
 
     def _read(self, item: object, name: str) -> tuple[Document, tuple[int, ...]]:
         """The input's document, and where its turns begin."""

@@ -72,7 +72,7 @@ class Result:
         clusters: The mentions of each entity, in the order of the text.
         document: The same in words, with the predicted labels, for `write_documents`.
         turn_starts: Where each turn begins in `text`, if the input was turns.
-        language: The name of the model's `Language`, by whose rules the text is resolved.
+        language: The name of the `Language` by whose rules the text is resolved; `xx` has none.
         listed: By cluster, the name and the aliases that `predict` was given for it, if any.
 
     Examples:
@@ -125,7 +125,7 @@ class Result:
 
     @property
     def resolved_text(self) -> str:
-        """`text` with pronouns replaced by what they stand for."""
+        """`text` with pronouns replaced by what they stand for; outside English, followed by it."""
         return apply_replacements(self.text, self.replacements)
 
     def resolve(
@@ -139,7 +139,7 @@ class Result:
         protect: Protect = (),
         names: Names = None,
         speakers: bool = False,
-        style: str = "replace",
+        style: str | None = None,
     ) -> ResolvedText:
         """Any range of `text`, resolved with what the whole text says of its entities.
 
@@ -154,7 +154,8 @@ class Result:
             names: By a cluster's index, what to call it in place of the text's own phrase. A
                 list has a name or None for each cluster.
             speakers: Also replaces "I" and "you", by the names of a dialogue's speakers.
-            style: "annotate" keeps each mention, and adds the name after it in brackets.
+            style: "annotate" keeps each mention, and adds the name after it in brackets. The
+                default is "replace" in English, and "annotate" in other languages.
 
         Examples:
             A chunk that can be read without the text before it:

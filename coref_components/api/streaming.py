@@ -15,6 +15,7 @@ from coref_components.document import Span
 from coref_components.formats import chat
 from coref_components.inference.dialogue import Dialogue, DialogueReader
 from coref_components.inference.dialogue_entities import Member
+from coref_components.inference.text_language import TextLanguage
 from coref_components.predictor import CorefPredictor
 from coref_components.text.tokenize import join_turns, tokenize
 
@@ -74,13 +75,16 @@ class Stream:
         predictor: CorefPredictor,
         context_turns: int,
         threshold: float | None,
-        language: str,
+        language: str | TextLanguage,
         state: bytes | bytearray | memoryview | None = None,
         entities: Listing = None,
     ) -> None:
-        self._reader = DialogueReader(predictor.model, predictor.reader, context_turns, threshold)
+        model, reader = predictor.model, predictor.reader
+        if isinstance(language, str):
+            language = TextLanguage(language, model.language, reader.languages)
+        self._reader = DialogueReader(model, reader, context_turns, threshold, language.code)
         self._language = language
-        entries = checked_entries(entities, predictor.model.language)
+        entries = checked_entries(entities, model.language)
         if state is None:
             self._dialogue = Dialogue(self._reader.names(entries))
         else:
@@ -109,7 +113,8 @@ class Stream:
             speaker = speaker or role or None
         number, known = len(self._dialogue.turns), self._dialogue.entities
         before = len(known.entity_of)
-        document = tokenize(f"turn-{number + 1}", text, self._language)
+        document = tokenize(f"turn-{number + 1}", text, self._language.code)
+        self._language.check(document)
         self._reader.add(self._dialogue, speaker or "", document)
         self._publish(before)
         own = known.by_turn[number]
@@ -190,7 +195,7 @@ class Stream:
         document = replace(document, clusters=tuple(map(tuple, entities)), attributes=attributes)
         starts = accumulate((len(turn.text or "") + 1 for _, turn in turns), initial=0)
         clusters = [list(own.values()) for own in entities]
-        language = self._reader.model.language.code
+        language = self._language.of(document).code
         listed = tuple(map(self._dialogue.names.roster.listed_as, sorted(found)))
         return Result(
             document.text or "", clusters, document, tuple(starts)[:-1], language, listed=listed

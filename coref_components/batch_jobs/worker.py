@@ -54,7 +54,9 @@ class Worker:
         from coref_components.api.resolver import load
 
         self._settings = settings
-        self._model = load(settings.model, device=device, overrides=settings.overrides)
+        self._model = load(
+            settings.model, device=device, language=settings.language, overrides=settings.overrides
+        )
         # A bad option is no record's fault.
         self._model.predict([], threshold=settings.threshold)
         tokenize("options", "A word.", settings.language)

@@ -96,7 +96,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     """Adds the options of `load` and `predict`."""
     parser.add_argument("--threshold", type=float, help="0 to 1; higher gives fewer, surer links")
     add_device(parser, default="a CUDA GPU if there is one")
-    parser.add_argument("--language", default="en", help="spaCy's code, for splitting raw text")
+    parser.add_argument("--language", default="en", help="that of the texts, by spaCy's code")
     add_overrides(parser)
 
 

@@ -67,12 +67,15 @@ class SpansField(PackedField):
 
 
 class GenreField(Field[Tensor]):
-    """A genre that is absent, or was not seen in training, gets the unknown id."""
+    """A genre that is absent, or was not seen in training, gets the id of the `fallback`.
 
-    __slots__ = ["genre", "_id"]
+    Without one, that is the unknown id.
+    """
 
-    def __init__(self, genre: str | None) -> None:
-        self.genre = genre
+    __slots__ = ["genre", "_fallback", "_id"]
+
+    def __init__(self, genre: str | None, fallback: str | None = None) -> None:
+        self.genre, self._fallback = genre, fallback
         self._id = -1
 
     def __len__(self) -> int:
@@ -85,7 +88,8 @@ class GenreField(Field[Tensor]):
 
     def index(self, vocab: Vocabulary) -> None:
         """Looks up the genre's id."""
-        self._id = vocab.get_token_index(self.genre or "", GENRES)
+        is_known = self.genre in vocab.get_token_to_index_vocabulary(GENRES)
+        self._id = vocab.get_token_index((self.genre if is_known else self._fallback) or "", GENRES)
 
     def get_padding_lengths(self) -> dict[str, int]:
         """None, since it is one number."""

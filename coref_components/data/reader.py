@@ -1,5 +1,6 @@
 """The dataset reader."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any, Optional
@@ -7,6 +8,7 @@ from typing import Any, Optional
 import numpy as np
 from allennlp import _compat
 from allennlp.common import Lazy
+from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField
 from transformers import AutoTokenizer
@@ -17,9 +19,11 @@ from coref_components.data.fields import GenreField, PackedField, SpansField
 from coref_components.data.pieces import PieceTokenizer
 from coref_components.data.segmenter import Segmenter
 from coref_components.document import Document, merge_overlapping
-from coref_components.formats import read_documents
+from coref_components.formats import read_documents, zeros
 from coref_components.formats.arguments import as_flag, as_names
 from coref_components.storage import pretrained
+
+logger = logging.getLogger(__name__)
 
 
 @DatasetReader.register("coref_documents")
@@ -41,6 +45,9 @@ class CorefReader(DatasetReader):
         link_labels: The labels or layers that mean coreference in an annotation tool's export.
         annotators: Whose annotation of an export is read, in order of preference.
         skip_faulty_spans: Leaves out an export's blank and misplaced spans, naming each.
+        zeros_on_verbs: In place of `empty_nodes`, a zero mention moves to the word that it depends
+            on, and gets its relation as the attribute `zero`. So raw text can have zeros.
+        languages: For a model of several languages, the genre of each, by spaCy's code.
 
     Examples:
         >>> from allennlp.models import load_archive
@@ -65,10 +72,16 @@ class CorefReader(DatasetReader):
         link_labels: str | Sequence[str] | None = None,
         annotators: str | Sequence[str] | None = None,
         skip_faulty_spans: bool = False,
+        zeros_on_verbs: bool = False,
+        languages: Optional[dict[str, str]] = None,
     ) -> None:
         super().__init__(max_instances=max_instances, serialization_dir=serialization_dir)
         self.gold_mentions = as_flag("gold_mentions", gold_mentions)
         self.empty_nodes = as_flag("empty_nodes", empty_nodes)
+        self.zeros_on_verbs = as_flag("zeros_on_verbs", zeros_on_verbs)
+        if empty_nodes and zeros_on_verbs:
+            raise ConfigurationError("a reader takes empty_nodes or zeros_on_verbs, not both")
+        self.languages = dict(languages or {})
         self.export_options: dict[str, Any] = {
             "link_labels": as_names("link_labels", link_labels),
             "annotators": as_names("annotators", annotators),
@@ -89,10 +102,12 @@ class CorefReader(DatasetReader):
 
     def documents(self, source: str) -> Iterator[Document]:
         """The documents of a file, folder or glob, with the words that this reader takes."""
-        return read_documents(source, empty_nodes=self.empty_nodes, **self.export_options)
+        has_nodes = self.empty_nodes or self.zeros_on_verbs
+        documents = read_documents(source, empty_nodes=has_nodes, **self.export_options)
+        return _with_zeros_on_verbs(documents, source) if self.zeros_on_verbs else documents
 
-    def text_to_instance(self, document: Document) -> Instance:
-        """The fields of one `document`."""
+    def text_to_instance(self, document: Document, language: str | None = None) -> Instance:
+        """The fields of one `document`. Its `language` gives a genre, if it has no known one."""
         if self.gold_mentions and document.mentions is None:
             document = with_gold_mentions(document)
         segmentation = self.segmenter(document)
@@ -102,7 +117,7 @@ class CorefReader(DatasetReader):
         given = segmentation.to_pieces(document.mentions or ())
         return Instance(
             {
-                "genre": GenreField(document.genre),
+                "genre": GenreField(document.genre, self.languages.get(language or "")),
                 "pieces": PackedField(segmentation.pieces),
                 "word": PackedField(segmentation.word),
                 "speaker": PackedField(segmentation.speaker),
@@ -113,3 +128,13 @@ class CorefReader(DatasetReader):
                 "metadata": MetadataField(segmentation),
             }
         )
+
+
+def _with_zeros_on_verbs(documents: Iterator[Document], source: str) -> Iterator[Document]:
+    total = 0
+    for document, lost in map(zeros.onto_verbs, documents):
+        total += lost
+        yield document
+    if total:
+        message = "%s: left out %d zero mention(s) that have no verb, or one that is a mention"
+        logger.warning(message, source, total)

@@ -95,6 +95,7 @@ class DialogueReader:
     reader: CorefReader
     context_turns: int
     threshold: float | None
+    language: str | None = None
 
     def names(self, entries: Sequence[Entry] = ()) -> DialogueNames:
         """For a dialogue that has not begun, with a caller's `entries`."""
@@ -156,7 +157,7 @@ class DialogueReader:
 
     def _collate(self, document: Document, speakers: dict[str, int]) -> Batch:
         """With the speakers numbered as in the whole dialogue."""
-        batch = self.model.collate([self.reader.text_to_instance(document)])
+        batch = self.model.collate([self.reader.text_to_instance(document, self.language)])
         names = dict.fromkeys(document.speakers or [""])
         numbers = [0, *(speakers.setdefault(name, len(speakers) + 1) for name in names)]
         return replace(batch, speaker=batch.speaker.new_tensor(numbers)[batch.speaker])

@@ -55,12 +55,14 @@ class SpanScores:
 
 
 @torch.no_grad()
-def span_scores(model: Pipeline, reader: CorefReader, document: Document) -> SpanScores:
+def span_scores(
+    model: Pipeline, reader: CorefReader, document: Document, language: str | None = None
+) -> SpanScores:
     """Of the `document`'s own `mentions`, or else of the spans that `model` keeps.
 
     A long text goes through in windows, as in prediction.
     """
-    batch = model.collate([reader.text_to_instance(document)])
+    batch = model.collate([reader.text_to_instance(document, language)])
     (segmentation,), store, threshold = batch.metadata, EntityStore(), model.threshold(None)
     spans: list[Span] = []
     scores, vectors, blocks = [], [], []

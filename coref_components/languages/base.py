@@ -8,6 +8,7 @@ from coref_components.common.errors import InputError
 from coref_components.document import Span
 from coref_components.languages.entity import Entity, Mention, Phrase
 from coref_components.languages.replacing import ReplacementRules
+from coref_components.languages.tagged import is_pointing, naming_phrase
 from coref_components.text.passage import Passage
 
 # By column, such as `upos` and `feats`, a predicted value for each of a phrase's words.
@@ -50,7 +51,7 @@ class Language:
         stop_words: Lower-case words that two mentions may share without being alike.
         conjunctions: Lower-case words that join two phrases into one.
         passage_class: Finds the words and the tags of a text that is to be resolved.
-        replacement_rules: The grammar of resolved text. With None, nothing is replaced.
+        replacement_rules: The grammar of resolved text. With None, it only adds notes.
 
     Examples:
         After this, a model's config can say `language: 'nl'`.
@@ -100,6 +101,11 @@ class Language:
                 "(--include-package)"
             )
         return Language._registered[code]
+
+    @staticmethod
+    def is_registered(code: str) -> bool:
+        """Whether `named` knows `code`."""
+        return code in Language._registered
 
     def __repr__(self) -> str:
         return f"Language.named({self.code!r})"
@@ -218,7 +224,7 @@ Language.register(Language.code)(Language)
 
 
 class _TaggedEntity(Entity):
-    """Knows only what its `language` says of each whole mention."""
+    """Knows only what its `language` says of each whole mention, and the words' tags."""
 
     def __init__(self, language: Language, *arguments: Any) -> None:
         self._language = language
@@ -226,13 +232,16 @@ class _TaggedEntity(Entity):
 
     def _marked(self, mention: Mention) -> Mention:
         words, tags = self._tagged(mention)
-        if self._language.pronoun(words, tags) is None:
+        points = is_pointing(self._passage.words(mention.start, mention.end))
+        if not points and self._language.pronoun(words, tags) is None:
             return mention
         return mention._replace(pronoun=" ".join(words).lower())
 
-    def _phrase(self, mention: Mention) -> Phrase:
+    def _phrase(self, mention: Mention) -> Phrase | None:
         words, tags = self._tagged(mention)
         is_name = self._language.name(words, tags) is not None
+        if not is_name and any(tags.get("upos", ())):
+            return naming_phrase(self._passage.words(mention.start, mention.end), mention)
         return Phrase(mention.start, mention.end, mention, is_name, len(words))
 
     def _tagged(self, mention: Mention) -> tuple[list[str], Tags]:

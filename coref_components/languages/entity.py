@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from coref_components.common.errors import InputError
@@ -73,6 +74,12 @@ class Entity:
     def ends(self) -> set[int]:
         """The character after each mention."""
         return {own.end for own in self.mentions}
+
+    @cached_property
+    def enclosed(self) -> set[Mention]:
+        """The mentions that lie inside another of them."""
+        reaches = accumulate((own.end for own in self.mentions), max, initial=0)
+        return {own for own, reach in zip(self.mentions, reaches, strict=False) if own.end <= reach}
 
     @cached_property
     def phrases(self) -> dict[Mention, Phrase]:

@@ -28,7 +28,7 @@ class Wishes:
     min_probability: float = DOUBTFUL
     names: Names = None
     speakers: bool = False
-    style: str = "replace"
+    style: str | None = None
     is_query: bool = False  # it must stand alone, so demonstratives go too
 
     def name_of(self, entity: int) -> str | None:
@@ -58,11 +58,17 @@ class WishChecker:
         min_probability: float | None = None,
         names: Names = None,
         speakers: bool = False,
-        style: str = "replace",
+        style: str | None = None,
     ) -> Wishes:
         """Raises `InputError` for an option that has the wrong type, or does not fit the text."""
-        if style not in STYLES:
+        if style not in (None, *STYLES):
             raise InputError(f"style must be 'replace' or 'annotate', not {style!r}")
+        if self._clustered.language.replacement_rules is None and (style == "replace" or speakers):
+            asked = "speakers=True" if speakers else "style='replace'"
+            raise InputError(
+                f"{asked} needs the grammar of the text's language, such as case and agreement, "
+                "and only English has such rules; without it, names are added in brackets"
+            )
         least = DOUBTFUL if min_probability is None else min_probability
         least = arguments.number("min_probability", least)
         if not 0 <= least <= 1:

@@ -5,6 +5,7 @@ import math
 from coref_components.document import Span
 from coref_components.languages.entity import NO_ENTITY, Entity, Mention, Phrase, outermost_first
 from coref_components.languages.replacing import Edit, ReplacementRules, Wording
+from coref_components.languages.tagged import NoteRules
 from coref_components.rewriting.clustered_text import ClusteredText
 from coref_components.rewriting.options import DOUBTFUL, Wishes
 from coref_components.rewriting.replacements import Replacement, apply_replacements
@@ -17,7 +18,7 @@ _LONGEST_PHRASE = 200
 class Rewriter:
     """Finds the replacements in a `clustered` text that follow the caller's `wishes`.
 
-    There are none in a language that has no rules for them.
+    In a language that has no rules for them, they only add notes.
     """
 
     def __init__(self, clustered: ClusteredText, wishes: Wishes) -> None:
@@ -32,8 +33,7 @@ class Rewriter:
         """
         found: list[Replacement] = []
         named: set[int] = set()
-        if (rules := self._clustered.language.replacement_rules) is None:
-            return found
+        rules = self._clustered.language.replacement_rules or NoteRules()
         for mention in self._mentions(rules, start, end):
             free = found[-1].end if found else start
             if mention.start < free or mention.entity in within or mention.entity in named:
@@ -90,7 +90,8 @@ class Rewriter:
             return []
         if new is None or rules.stays(passage, mention, entity):
             return []
-        if self._wishes.style == "annotate" and not within:
+        annotates = self._wishes.style == "annotate" or isinstance(rules, NoteRules)
+        if annotates and not within:
             end = rules.end_of_word(passage, mention)
             edits = [Edit(mention.start, end, f"{passage.text[mention.start : end]} [{new.text}]")]
         else:

@@ -26,7 +26,7 @@ VERSION_FILE = Path(pretrained.ENCODER_FOLDER, "coref_components_format")
 class Use(NamedTuple):
     """What a caller tells the model that it loads, for which AllenNLP has no argument."""
 
-    int8_unless_refused: bool = False
+    is_shipped: bool = False  # such a model gets `int8`, unless an override refuses it
     only_predicts_on_cpu: bool = False
 
 
@@ -64,7 +64,7 @@ def load_model(
     state = weights.read_weights(weights_file or folder / "best.th")
     params = config.get("model").duplicate()
     params.pop("initial_weights", None)
-    if USE.get().int8_unless_refused:
+    if USE.get().is_shipped:
         params.setdefault("int8", True)
     vocab = Vocabulary.from_files(folder / "vocabulary")
     with pretrained.opening(folder), NoRandomWeights():

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
-from coref_components.document import Document, Span
+from coref_components.document import Document, Span, zeros_on_verbs
 from coref_components.text import chat_roles
 from coref_components.text.parse import Parse
 from coref_components.text.transcripts import TurnRange, find_turns, with_line_feeds
@@ -117,7 +117,7 @@ class Passage:
     def of(cls, document: Document, turn_starts: Sequence[int] = ()) -> "Passage":
         """The passage of a `document` that has text, with its tags, syntax and speakers."""
         offsets = document.offsets or ()
-        column = (document.columns or {}).get(cls.tag_column, ())
+        column = cls.tags_of(document)
         tags = {start: tag for (start, _), tag in zip(offsets, column, strict=False) if tag}
         turns = []
         spoken = zip(document.speakers or (), offsets, strict=False)
@@ -126,6 +126,15 @@ class Passage:
             turns.append(TurnRange("" if speaker == "-" else speaker, spans[0][0], spans[-1][1]))
         parse = Parse.of(document, cls.tag_column)
         return cls(document.text or "", tags, turns, turn_starts, parse)
+
+    @classmethod
+    def tags_of(cls, document: Document) -> Sequence[str | None]:
+        """Each word's tag, if there are any. A verb that stands for a zero counts as a pronoun."""
+        tags = list((document.columns or {}).get(cls.tag_column, ()))
+        if tags and cls.tag_column == "upos":
+            for verb in zeros_on_verbs(document):
+                tags[verb] = "PRON"
+        return tags
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _BY_RULES = "spacy.Tokenizer.v1"
 _REMEMBERED_WORDS = 2**14
+_ALIASES = {"no": "nb"}  # spaCy has only Norwegian's two written standards
 
 
 @cache
@@ -21,7 +22,7 @@ def tokenizer_of(language: str) -> Callable[[str], "Doc"]:
         import spacy
 
         try:
-            pipeline_class = spacy.util.get_lang_class(language)
+            pipeline_class = spacy.util.get_lang_class(_ALIASES.get(language, language))
         except (ImportError, AttributeError):
             raise InputError(
                 f"spaCy has no language {language!r}; give a code such as 'en' or 'de', "
