@@ -6,18 +6,19 @@ from pathlib import Path
 import torch
 
 import coref_components
-from benchmarks.card_measures import MEASURES, Figures, identity, keep, read_kept
+from benchmarks.card_measures import Figures, identity, keep, measures_of, read_kept
 from benchmarks.card_tables import filled
 from coref_components.common.errors import InputError
 from coref_components.common.files import write_text
 from coref_components.common.paths import shipped_models
 
 _ROOT = Path(__file__).resolve().parents[1]
-CARD, FIGURES = _ROOT / "docs" / "model_card.md", _ROOT / "benchmarks" / "card_figures.json"
+CARDS = (_ROOT / "docs" / "model_card.md", _ROOT / "docs" / "multilingual.md")
+FIGURES = _ROOT / "benchmarks" / "card_figures.json"
 
 
 def _lacking(figures: Figures) -> list[str]:
-    return [name for name in MEASURES if name not in figures]
+    return [name for name in measures_of(figures) if name not in figures]
 
 
 def _measure(name: str, archive: str, args: argparse.Namespace) -> None:
@@ -25,7 +26,7 @@ def _measure(name: str, archive: str, args: argparse.Namespace) -> None:
     figures, current = read_kept(args.figures).get(name, {}), identity(archive)
     if figures.get("weights") != current["weights"]:
         figures = current
-    wanted = {own: MEASURES[own] for own in _lacking(figures)}
+    wanted = {own: measures_of(figures)[own] for own in _lacking(figures)}
     # All is read first, so that a bad file costs no measurement.
     data = {own: measure.read(args.corpora / measure.folder) for own, measure in wanted.items()}
     if not wanted:
@@ -40,13 +41,16 @@ def _measure(name: str, archive: str, args: argparse.Namespace) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
-    filled(args.page, {})  # its markers are checked before the work
+    pages = [args.page] if args.page else CARDS
+    for page in pages:
+        filled(page, {})  # its markers are checked before the work
     named = [own.partition("=") for own in args.model or shipped_models()]
     for name, _, archive in named:
         _measure(name, archive or name, args)
     kept = read_kept(args.figures)
-    write_text(args.page, [filled(args.page, kept)])
-    print(f"Wrote the tables of {args.page}")
+    for page in pages:
+        write_text(page, [filled(page, kept)])
+        print(f"Wrote the tables of {page}")
     for name in sorted(kept.keys() - {name for name, *_ in named}):
         if name in shipped_models() and identity(name)["weights"] != kept[name].get("weights"):
             print(f"The figures of {name} are of other weights; measure it with --model {name}")
@@ -65,7 +69,9 @@ def main(arguments: list[str] | None = None) -> None:
     )
     parser.add_argument("--corpora", metavar="DIR", type=Path, default=Path("corpora"))
     parser.add_argument("--int8", action="store_true", help="measure with the 8-bit products")
-    parser.add_argument("--page", type=Path, default=CARD, help="the Markdown file to change")
+    parser.add_argument(
+        "--page", type=Path, help="a Markdown file to change, in place of the cards"
+    )
     parser.add_argument("--figures", type=Path, default=FIGURES, help="keeps what is measured")
     args = parser.parse_args(arguments)
     torch.set_flush_denormal(True)

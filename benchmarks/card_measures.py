@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks import card_languages
 from benchmarks.accuracy import missed_by_distance, probability_bins, raw_text_f1
 from coref_components import Document, Resolver, read_documents
 from coref_components.analysis.probes import score_probe
@@ -28,6 +29,7 @@ Figures = dict[str, Any]
 # By model: its `weights` and `link_threshold`, and its figures by the names of `MEASURES`.
 Kept = dict[str, Figures]
 
+MULTILINGUAL = "multilingual"  # the key that marks a model of several languages
 METRICS = {"muc": "MUC", "b_cubed": "B-cubed", "ceaf_e": "CEAF-e", "lea": "LEA"}
 
 
@@ -59,7 +61,8 @@ def identity(archive: str) -> Figures:
     options = [config["model"], config["validation_dataset_reader"]]
     digest.update(json.dumps(options, sort_keys=True).encode())
     threshold = config["model"].get("link_threshold", 0)
-    return {"weights": digest.hexdigest()[:16], "link_threshold": threshold}
+    found = {"weights": digest.hexdigest()[:16], "link_threshold": threshold}
+    return found | ({MULTILINGUAL: True} if options[1].get("languages") else {})
 
 
 def _points(share: float) -> float:
@@ -125,3 +128,12 @@ MEASURES = {
     "raw-text": Measure("ontogum/test", _documents, _on_raw_text),
     **{name: Measure(name, partial(read_probe, name), _on_probe) for name in PROBES},
 }
+_BY_LANGUAGE = {
+    code: Measure(folder, card_languages.read, partial(card_languages.take, code))
+    for code, (_, folder) in card_languages.LANGUAGES.items()
+}
+
+
+def measures_of(figures: Figures) -> dict[str, Measure]:
+    """Those that the model with these `figures` is to have."""
+    return _BY_LANGUAGE if figures.get(MULTILINGUAL) else MEASURES

@@ -6,7 +6,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.accuracy import PROBABILITY_BINS
-from benchmarks.card_measures import METRICS, Figures, Kept
+from benchmarks.card_languages import LANGUAGES
+from benchmarks.card_measures import METRICS, MULTILINGUAL, Figures, Kept
 from coref_components.common.errors import InputError
 from coref_components.common.files import read_text
 
@@ -20,7 +21,9 @@ _PROBES = {
     "winobias": "WinoBias test, accuracy",
     "bug": "BUG gold, accuracy",
 }
-_WORD_COLUMNS = ("model", "genre", "set", "computed in")
+_WORD_COLUMNS = ("model", "genre", "set", "language", "computed in")
+# The base model of CorPipe 26, as its authors publish it.
+_CORPIPE = {"Bokmål": 73.7, "Nynorsk": 71.5, "Spanish": 78.1}
 
 Rows = Iterator[list[str]]
 
@@ -82,7 +85,41 @@ def _probes(models: Kept) -> Rows:
             yield ["" if index else title, f"`{name}`", *cells, _arithmetic(model, probe)]
 
 
-TABLES = {"scores": _scores, "genres": _genres, "probabilities": _probabilities, "probes": _probes}
+def _languages(models: Kept) -> Rows:
+    metrics = {"muc": "MUC", "b_cubed": "B-cubed", "ceaf_e": "CEAF-e", "conll": "CoNLL F1"}
+    yield ["model", "language", *metrics.values(), "computed in"]
+    for name, model in models.items():
+        for code, (language, _) in LANGUAGES.items():
+            *cells, conll = (_cell(model.get(code), metric) for metric in metrics)
+            first = "" if code != next(iter(LANGUAGES)) else f"`{name}`"
+            yield [first, language, *cells, f"**{conll}**", _arithmetic(model, code)]
+
+
+def _shared_task(models: Kept) -> Rows:
+    yield ["model", *_CORPIPE, "Spanish zeros, precision", "recall"]
+    for name, model in models.items():
+        cells = [
+            _cell(model.get("es" if part == "Spanish" else "no", {}).get("shared_task"), part)
+            for part in _CORPIPE
+        ]
+        zeros = (_cell(model.get("es"), f"zero_{own}") for own in ("precision", "recall"))
+        yield [f"`{name}`", *cells, *zeros]
+    yield ["CorPipe 26, base", *map(str, _CORPIPE.values()), "", ""]
+
+
+_ENGLISH_TABLES = {
+    "scores": _scores,
+    "genres": _genres,
+    "probabilities": _probabilities,
+    "probes": _probes,
+}
+TABLES = _ENGLISH_TABLES | {"languages": _languages, "shared-task": _shared_task}
+
+
+def _table(name: str, models: Kept) -> str:
+    is_english = name in _ENGLISH_TABLES
+    shown = {key: own for key, own in models.items() if bool(own.get(MULTILINGUAL)) != is_english}
+    return _markdown(TABLES[name](shown))
 
 
 def _markdown(rows: Rows) -> str:
@@ -102,4 +139,4 @@ def filled(page: Path, models: Kept) -> str:
         raise InputError(f"{page}: there is no table {min(unknown)}, only {', '.join(TABLES)}")
     if not opened:
         raise InputError(f"{page}: no `<!-- table: NAME -->` marks a place for a table")
-    return _TABLE.sub(lambda at: f"{at[1]}\n\n{_markdown(TABLES[at[2]](models))}\n\n{at[3]}", text)
+    return _TABLE.sub(lambda at: f"{at[1]}\n\n{_table(at[2], models)}\n\n{at[3]}", text)

@@ -1,5 +1,6 @@
-"""Makes a finished run of a model's last stage the shipped model NAME.
+"""Makes a recipe's archive, or a finished run of a model's last stage, the shipped model NAME.
 
+python build_support/package_model.py ARCHIVE NAME
 python build_support/package_model.py RUN [NAME [EARLIER]]
 
 With EARLIER, the archive of an earlier stage, the model gets the mean of the two stages' weights.
@@ -19,9 +20,10 @@ import torch
 from coref_components.archives.configs import read_config
 from coref_components.common.files import replacing
 from coref_components.common.paths import SHIPPED_FINGERPRINTS, SHIPPED_MODELS, TEMPLATES
-from coref_components.storage import archive_format, compact, notices, weights
+from coref_components.recipes.recipe import TRAIN, read_recipe
+from coref_components.storage import archive_format, compact, notices, pretrained, weights
 
-MAX_BYTES = 60_000_000  # all shipped models together
+MAX_BYTES = {("default", "fast", "large"): 60_000_000, ("multilingual",): 15_000_000}
 # The configs in training_config/ that make each model. Each goes on from the one before.
 STAGES = {
     "default": (
@@ -114,16 +116,42 @@ def package(run: Path, name: str = "default", earlier: str | None = None) -> Non
             member = tarfile.TarInfo(path)
             member.size = len(data)
             tar.addfile(member, io.BytesIO(data))
-    target = SHIPPED_MODELS / f"{name}.tar.gz"
-    others = (path for path in SHIPPED_MODELS.glob("*.tar.gz") if path != target)
-    if (size := packed.tell() + sum(path.stat().st_size for path in others)) > MAX_BYTES:
-        raise SystemExit(f"the shipped models would have {size:,} bytes, over {MAX_BYTES:,}")
-    with replacing(target) as scratch:
-        scratch.write_bytes(packed.getvalue())
+    _ship(name, packed.getvalue())
+
+
+def package_archive(archive: Path, name: str) -> None:
+    """Ships what `coref-recipe NAME` has made, if the recipe is the same and it is small enough."""
+    with pretrained.archive_member(str(archive), "config.json") as config:
+        check_recipe(name, json.loads(config.read_text()))
+    _ship(name, archive.read_bytes())
+
+
+def check_recipe(name: str, config: dict[str, Any]) -> None:
+    """Stops unless `config` is that of the last training in the recipe `name`."""
+    path = TEMPLATES / "recipes" / f"{name}.jsonnet"
+    steps = read_recipe(str(path), COREF_CORPORA="corpora", COREF_TEACHERS="[]", COREF_ENCODER="")
+    *_, last = (step for step in steps.values() if step.kind == TRAIN)
+    if _recipe(config) != _recipe(last.settings(Path("corpora"))):
+        raise SystemExit(f"the archive was not trained with {path.name} as it is now")
+
+
+def check_size(name: str, size: int) -> None:
+    """Stops if the model `name` would be too large with `size` bytes."""
+    (group,) = (names for names in MAX_BYTES if name in names)
+    others = (SHIPPED_MODELS / f"{own}.tar.gz" for own in group if own != name)
+    if (total := size + sum(path.stat().st_size for path in others)) > MAX_BYTES[group]:
+        raise SystemExit(f"{', '.join(group)}: {total:,} bytes are over {MAX_BYTES[group]:,}")
+
+
+def _ship(name: str, archive: bytes) -> None:
+    check_size(name, len(archive))
+    with replacing(SHIPPED_MODELS / f"{name}.tar.gz") as scratch:
+        scratch.write_bytes(archive)
     known = json.loads(SHIPPED_FINGERPRINTS.read_text())
-    known.setdefault(name, []).append(hashlib.sha256(packed.getvalue()).hexdigest())
+    known.setdefault(name, []).append(hashlib.sha256(archive).hexdigest())
     SHIPPED_FINGERPRINTS.write_text(json.dumps(known, indent=2) + "\n")
 
 
 if __name__ == "__main__":
-    package(Path(sys.argv[1]), *sys.argv[2:])
+    source = Path(sys.argv[1])
+    (package_archive if source.is_file() else package)(source, *sys.argv[2:])

@@ -1,4 +1,4 @@
-// Classifiers for the labels of OntoGUM and GUM. A config adds them to `model.classifiers`.
+// Classifiers for the labels of OntoGUM, GUM and CorefUD. A config adds them to `model.classifiers`.
 {
   // Penn Treebank tags, with the additions of OntoNotes and the English Web Treebank.
   xpos: {
@@ -8,6 +8,10 @@
       'NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX ``',
       ' '
     ),
+  },
+  upos: {
+    type: 'word',
+    labels: std.split('ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X', ' '),
   },
   // The relations of Universal Dependencies, with the subtypes of its English treebanks.
   deprel: {
@@ -25,6 +29,8 @@
   // A corpus with trees gets these two from its option `derive_syntax`.
   number: { type: 'word', labels: ['Sing', 'Plur', 'none'] },
   head: { type: 'mention_head' },
+  // Whether a verb stands for its dropped subject. It needs the reader's `zeros_on_verbs`.
+  zero: { type: 'mention', labels: ['none', 'nsubj'], unmarked: 'none' },
   entity_type: {
     type: 'mention',
     labels: std.split('abstract animal event object organization person place plant substance time', ' '),

@@ -3,10 +3,11 @@
 import logging
 import math
 import random
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from typing import NamedTuple, Optional
 
 from allennlp.common import FromParams
@@ -48,6 +49,8 @@ class Corpus(FromParams):
         mend_chains: Takes the links that OntoGUM's conversion lost from the chains at
             `mentions_path`, and drops a predicate from the cluster that it opens. It needs trees.
         derive_syntax: Adds the column `number` and each mention's `head`, from the trees.
+        part_words: Documents are first cut at sentence ends into parts of about this many words,
+            so that less than a pass over a few books takes something from each.
     """
 
     def __init__(
@@ -64,10 +67,10 @@ class Corpus(FromParams):
         batch_size: Optional[int] = None,
         mend_chains: bool = False,
         derive_syntax: bool = False,
+        part_words: Optional[int] = None,
     ) -> None:
-        positive(
-            share=share, passes=passes, excerpt_sentences=excerpt_sentences, batch_size=batch_size
-        )
+        positive(share=share, passes=passes, batch_size=batch_size)
+        positive(excerpt_sentences=excerpt_sentences, part_words=part_words)
         if share is not None and passes is not None:
             raise ConfigurationError("a corpus takes `share` or `passes`, not both")
         if mend_chains and mentions_path is None:
@@ -79,6 +82,7 @@ class Corpus(FromParams):
         self.excerpt_sentences, self.batch_size = excerpt_sentences, batch_size
         self._mentions_path, self._genre = mentions_path, genre
         self._mend_chains, self._derive_syntax = mend_chains, derive_syntax
+        self._part_words = part_words
         self._skip_genres = as_names("skip_genres", skip_genres)
 
     def read(
@@ -108,6 +112,8 @@ class Corpus(FromParams):
             documents = [replace(document, genre=self._genre) for document in documents]
         if self.teaches is not None and MENTIONS not in self.teaches:
             documents = list(map(with_gold_mentions, documents))
+        if self._part_words:
+            documents = [part for own in documents for part in _parts(own, self._part_words)]
         return documents
 
     def _annotated(self, document: Document, path: str) -> Document:
@@ -177,6 +183,14 @@ def with_gold_mentions(document: Document) -> Document:
 
 def _mentions(document: Document) -> tuple[Span, ...]:
     return tuple(sorted({span for cluster in document.clusters or () for span in cluster}))
+
+
+def _parts(document: Document, words: int) -> list[Document]:
+    size, bounds = len(document.words), [*document.sentence_starts, len(document.words)]
+    if (count := round(size / words)) < 2:
+        return [document]
+    cuts = {bounds[bisect_left(bounds, part * size / count)] for part in range(count + 1)}
+    return [document.excerpt(start, stop) for start, stop in pairwise(sorted(cuts))]
 
 
 def _without_genres(documents: list[Document], genres: list[str], path: str) -> list[Document]:

@@ -86,7 +86,7 @@ class ReadOut:
                     choices.links[row] - start,
                     choices.probabilities[row],
                     self.singletons and (given or likely[row]),
-                    {name: labels[row] for name, labels in attributes.items()} or None,
+                    {n: own[row] for n, own in attributes.items() if own[row] is not None} or None,
                     tuple((kind, other - start) for kind, other in choices.relations[row]),
                 )
                 for row, span in enumerate(segmentation.to_words(spans[start:stop] - offset), start)

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -46,32 +47,48 @@ def finish(options: dict[str, Any], target: Path, record: Record, device: torch.
     """Writes the compact archive, with the threshold and calibration that suit its weights."""
     stored = compact(read_archive_weights(existing_archive(options["model"])))
     with _unpacked(options["model"]) as (source, config):
-        if dev := options.get("dev_path"):
+        dev = [(options["dev_path"], None)] if options.get("dev_path") else []
+        dev += [(own["path"], own["language"]) for own in options.get("dev_sets") or ()]
+        if dev:
             with tempfile.TemporaryDirectory() as scratch:
                 pack(rounded := Path(scratch, target.name), source, stored, {"config.json": config})
-                thresholds = options.get("thresholds") or tuning.THRESHOLDS
-                chosen, scores = _tuned(rounded, dev, thresholds, device)
+                chosen, scores = _tuned(rounded, dev, options, config["model"], device)
             config["model"] |= chosen
             record = record | chosen | {"dev_conll_f1": scores}
         pack(target, source, stored, {"config.json": config, RECORD_FILE: record})
 
 
 def _tuned(
-    archive: Path, dev: str, thresholds: Sequence[float], device: torch.device
+    archive: Path,
+    dev: Sequence[tuple[str, str | None]],
+    options: dict[str, Any],
+    model: dict[str, Any],
+    device: torch.device,
 ) -> tuple[dict[str, Any], dict[float, float]]:
-    """The model's keys, and CoNLL F1 by threshold. Of equals, the threshold nearest 0 wins."""
+    """The `model`'s keys, and mean CoNLL F1 by threshold. Of equals, the one nearest 0 wins.
+
+    `dev` has each set's path and language.
+    """
     predictor = load_predictor(str(archive), device, {"model.calibration": None})
-    documents = list(predictor.reader.documents(dev))
-    if not clusters_of(documents, f"data {dev}"):
-        raise InputError(f"{dev}: there are no documents")
-    predictions = tuning.by_threshold(predictor, documents, thresholds)
-    scores = {threshold: tuning.conll_f1(own) for threshold, own in predictions.items()}
+    thresholds, by_set = options.get("thresholds") or tuning.THRESHOLDS, []
+    for path, language in dev:
+        documents = tuning.opening(predictor.reader.documents(path), options.get("dev_words"))
+        if not clusters_of(documents, f"data {path}"):
+            raise InputError(f"{path}: there are no documents")
+        by_set.append(tuning.by_threshold(predictor, documents, thresholds, language))
+    drop_singletons = bool(model.get("drop_singletons"))
+    scores = {
+        threshold: fmean(tuning.conll_f1(own[threshold], drop_singletons) for own in by_set)
+        for threshold in thresholds
+    }
     best = max(scores, key=lambda threshold: (scores[threshold], -abs(threshold)))
-    calibration = tuning.fit_calibration(*tuning.judged_links(predictions[best]))
+    predictions = [prediction for own in by_set for prediction in own[best]]
+    calibration = tuning.fit_calibration(*tuning.judged_links(predictions))
+    names = ", ".join(path for path, _ in dev)
     if calibration is None:
-        logger.warning("%s gives too few right and wrong links to calibrate by", dev)
+        logger.warning("%s gives too few right and wrong links to calibrate by", names)
     message = "link_threshold %g gives a CoNLL F1 of %.2f on %s; the calibration is %s"
-    logger.info(message, best, 100 * scores[best], dev, calibration)
+    logger.info(message, best, 100 * scores[best], names, calibration)
     return {"link_threshold": best, "calibration": calibration}, scores
 
 

@@ -9,14 +9,14 @@ from typing import Any
 
 from coref_components.archives.configs import read_config
 from coref_components.common.errors import InputError, located
-from coref_components.formats.annotation_tools.fields import optional, required
+from coref_components.formats.annotation_tools.fields import objects, optional, required
 from coref_components.formats.converters import CONVERTERS
 
 LABEL, TRAIN, AVERAGE, FINISH = "label", "train", "average", "finish"
 _KEYS = {
     LABEL: ("teachers", "text_path", "exclude_paths", "words", "singletons", "int8"),
     AVERAGE: ("models",),
-    FINISH: ("model", "dev_path", "thresholds"),
+    FINISH: ("model", "dev_path", "dev_sets", "dev_words", "thresholds"),
 }
 # These change how or where a step runs, and not what it is.
 _MACHINE_KEYS = ("precision", "cuda_device", "checkpointer")
@@ -116,19 +116,27 @@ def _check_values(kind: str, options: dict[str, Any]) -> None:
         for key in ("singletons", "int8"):
             if not isinstance(options.get(key, True), bool):
                 raise InputError(f'"{key}" must be true or false')
-        if (words := optional(options, "words", int)) is not None and words < 1:
-            raise InputError(f'"words" must be above 0, not {words}')
+        _check_words(options, "words")
     elif kind == AVERAGE:
         _check_models(required(options, "models", list), "models")
     elif kind == FINISH:
         _check_models([options.get("model")], "model")
         optional(options, "dev_path", str)
+        for entry in objects(options, "dev_sets") if "dev_sets" in options else ():
+            required(entry, "language", str)
+            required(entry, "path", str)
+        _check_words(options, "dev_words")
         thresholds = optional(options, "thresholds", list)
         if thresholds == [] or any(type(own) not in (int, float) for own in thresholds or ()):
             raise InputError('"thresholds" must list at least one number, and only numbers')
     else:
         required(options, "model", dict)
         required(options, "trainer", dict)
+
+
+def _check_words(options: dict[str, Any], key: str) -> None:
+    if (words := optional(options, key, int)) is not None and words < 1:
+        raise InputError(f'"{key}" must be above 0, not {words}')
 
 
 def _check_models(models: list[Any], key: str) -> None:

@@ -1,6 +1,6 @@
 """What is chosen on dev after training: the link threshold and the links' calibration."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
@@ -14,6 +14,19 @@ from coref_components.predictor import CorefPredictor
 from coref_components.structures import Tokens
 
 THRESHOLDS = (-1.5, -1.0, -0.5, 0.0, 0.5, 1.0)
+
+
+def opening(documents: Iterable[Document], words: int | None) -> list[Document]:
+    """The first `words` of the `documents`, or all of them."""
+    if words is None:
+        return list(documents)
+    taken = []
+    for document in documents:
+        if words > 0:
+            size = len(document.words)
+            taken.append(document if size <= words else document.excerpt(0, words))
+            words -= size
+    return taken
 
 
 def remember_encodings(predictor: CorefPredictor) -> None:
@@ -31,10 +44,12 @@ def remember_encodings(predictor: CorefPredictor) -> None:
     encoder.encode = remembered
 
 
-def conll_f1(predictions: Sequence[Prediction]) -> float:
+def conll_f1(predictions: Sequence[Prediction], drop_singletons: bool = False) -> float:
     """Against the clusters of the predictions' own documents."""
     gold = clusters_of([prediction.document for prediction in predictions], "data")
-    counts = count_clusters(gold, [prediction.clusters for prediction in predictions])
+    counts = count_clusters(
+        gold, [prediction.clusters for prediction in predictions], drop_singletons
+    )
     return summarize(counts.sum(dim=0), ALL_METRICS)["conll_f1"]
 
 
@@ -83,8 +98,13 @@ def fit_calibration(belief: Tensor, right: Tensor) -> tuple[float, float] | None
 
 
 def by_threshold(
-    predictor: CorefPredictor, documents: Sequence[Document], thresholds: Sequence[float]
+    predictor: CorefPredictor,
+    documents: Sequence[Document],
+    thresholds: Sequence[float],
+    language: str | None = None,
 ) -> dict[float, list[Prediction]]:
     """The predictions at each link threshold, for one pass of the encoder."""
     remember_encodings(predictor)
-    return {own: predictor.predict_documents(documents, own) for own in thresholds}
+    return {
+        own: predictor.predict_documents(documents, own, language=language) for own in thresholds
+    }

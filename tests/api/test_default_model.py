@@ -33,12 +33,15 @@ def model():
 
 @pytest.mark.parametrize("name", shipped_models())
 def test_it_is_small_and_its_config_is_the_shipped_one(name):
-    assert sum(path.stat().st_size for path in shipped_models().values()) <= 60_000_000
+    packaging = runpy.run_path(str(ROOT / "build_support" / "package_model.py"))
+    packaging["check_size"](name, shipped_models()[name].stat().st_size)
     with tarfile.open(shipped_models()[name]) as tar:
         stored = json.load(tar.extractfile("config.json"))
         is_roberta = "roberta" in stored["model"]["encoder"]["model_name"]
         assert ("tokenizer/LICENSE.txt" in tar.getnames()) == is_roberta
-    packaging = runpy.run_path(str(ROOT / "build_support" / "package_model.py"))
+    if name not in packaging["STAGES"]:
+        packaging["check_recipe"](name, stored)
+        return
     pathless = partial(packaging["without"], packaging["PATH_KEYS"])
     assert pathless(stored) == pathless(packaging["shipped_config"](name))
 

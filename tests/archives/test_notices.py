@@ -6,6 +6,7 @@ import pytest
 
 from coref_components.archives.packing import pack
 from coref_components.common.paths import shipped_models
+from coref_components.storage.notices import add_notice
 from coref_components.storage.pretrained import keep_copy
 
 
@@ -18,6 +19,13 @@ def test_a_run_keeps_the_notice_of_roberta_s_tokenizer_and_of_no_other(mask, not
 
     keep_copy(SimpleNamespace(save_pretrained=save), str(tmp_path), "tokenizer")
     assert (tmp_path / "tokenizer/LICENSE.txt").exists() == noticed
+
+
+def test_xlm_roberta_s_tokenizer_has_the_same_notice(tmp_path):
+    pieces = [[{0: "<s>", 70: "▁the", 250001: "<mask>"}.get(n, ""), 0] for n in range(250002)]
+    (tmp_path / "tokenizer.json").write_text(json.dumps({"model": {"vocab": pieces}}))
+    add_notice(tmp_path)
+    assert (tmp_path / "LICENSE.txt").exists()
 
 
 def test_a_packed_archive_gains_the_notice(tmp_path):

@@ -1,12 +1,17 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from benchmarks import card, card_measures
+from benchmarks import card, card_languages, card_measures
 from benchmarks.card_tables import MISSING, TABLES, filled
 from coref_components.common.paths import shipped_models
+from coref_components.formats.empty_nodes import with_empty_nodes
+from coref_components.formats.zeros import onto_verbs
+from coref_components.prediction import Prediction
+from tests.formats.test_zeros import CONLLU
 from tests.support import FIXTURES, TINY
 
 PAGE = "# Card\n\n" + "".join(
@@ -48,7 +53,7 @@ def test_a_stopped_run_goes_on_and_its_tables_agree_with_the_commands(
     page = Path("card.md").read_text()
     assert "Measuring" not in write(f"a={archive}") and Path("card.md").read_text() == page
 
-    assert MISSING not in page and "nan" not in page and page.count("Before ") == 4
+    assert MISSING not in page and "nan" not in page and page.count("Before ") == len(TABLES)
     scores = json.loads(allennlp("coref-analyze", archive, TINY, "--json"))
     assert f"| `a` | {100 * scores['overall']['muc']['f1']:.1f} |" in page
     assert f"**{100 * scores['overall']['conll_f1']:.1f}**" in page
@@ -94,6 +99,18 @@ def test_a_fault_stops_it_before_anything_is_measured(file, text, message, write
 def test_the_card_has_the_kept_figures_of_the_weights_that_ship():
     """If not, run `python -m benchmarks.card`."""
     kept = card_measures.read_kept(card.FIGURES)
-    assert filled(card.CARD, kept) == card.CARD.read_text(encoding="utf-8")
+    assert all(filled(page, kept) == page.read_text(encoding="utf-8") for page in card.CARDS)
     shipped = {name: card_measures.identity(name)["weights"] for name in shipped_models()}
     assert {name: own["weights"] for name, own in kept.items()} == shipped
+
+
+def test_a_missed_zero_counts_in_the_shared_task_s_measure_alone(tmp_path):
+    (path := tmp_path / "test.conllu").write_text(CONLLU)
+    (side,) = key = card_languages.read(path)
+    (ana, boat) = onto_verbs(with_empty_nodes(side))[0].clusters
+    zero = {"zero": {ana[1]: "nsubj"}}
+    found = [Prediction(side.document, (ana[:2], boat), (), attributes=zero)]
+    model = SimpleNamespace(_predictor=SimpleNamespace(predict_documents=lambda *_, **__: found))
+    figures = card_languages.take("es", key, model)
+    assert (figures["conll"], figures["zero_precision"], figures["zero_recall"]) == (100, 100, 50)
+    assert 70 < figures["shared_task"]["Spanish"] < 100

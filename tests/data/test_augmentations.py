@@ -133,3 +133,14 @@ def test_a_speaker_s_name_joins_the_entity_that_says_i():
     assert after.clusters == (((0, 0), (2, 2), (8, 8)), ((4, 4), (6, 6)))
     assert after.speakers is None
     assert apply("speakers_in_text", replace(before, speakers=None)).words == before.words
+
+
+def test_contractions_join_words_and_keep_every_mention():
+    words = "De el puerto va a el barco de el , de el faro".split()  # noqa: SIM905
+    clusters = [[(1, 2), (5, 6)], [(8, 8)], [(11, 12)], [(12, 12)]]
+    document = Document("d", words, [0], clusters=clusters, attributes={"head": {(1, 2): 2}})
+    augmentation = Augmentation.by_name("contractions")({"de el": "del", "a el": "al"})
+    joined = augmentation.apply(document, random.Random(0))
+    assert " ".join(joined.words) == "Del puerto va al barco de el , de el faro"
+    assert joined.clusters == (((1, 1), (4, 4)), ((6, 6),), ((9, 10),), ((10, 10),))
+    assert joined.attribute("head") == {(1, 1): 1}

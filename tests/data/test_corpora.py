@@ -181,3 +181,10 @@ def test_the_loader_takes_one_genre_to_skip(predictor, corpus):
     news, story = (replace(own, genre=own.id) for own in named("genre", 2))
     loader = loader_of(predictor, corpus("a", [news, story]), skip_genres=news.genre)
     assert [document.id for document in documents_in(loader)] == [story.id]
+
+
+def test_part_words_cuts_long_documents_at_sentence_ends_and_loses_no_word():
+    long, short = random_document(0, words=200), random_document(1, words=60)
+    *parts, whole = Corpus(part_words=50).read(lambda _: [long, short], "path")
+    assert whole == short and len(parts) == 4
+    assert [own for part in parts for own in part.sentences] == long.sentences

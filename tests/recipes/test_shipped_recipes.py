@@ -10,9 +10,12 @@ import torch
 
 import coref_components
 from coref_components.archives.opening import read_archived_config
+from coref_components.downloads.multilingual import CORPORA
 from coref_components.recipes.recipe import read_recipe
 from coref_components.recipes.records import read_record
 from coref_components.storage.weights import read_archive_weights
+from tests.formats.test_other_languages import CONLL
+from tests.formats.test_zeros import CONLLU
 from tests.support import CONFIGS, FIXTURES, TINY
 
 
@@ -25,7 +28,9 @@ def stored_types(archive):
 def test_from_the_corpora_to_a_model(name, recipe, archive, server, corpora):
     small = {f"steps.{step}.train.trainer.num_epochs": 1 for step in ("mixed", "annealed")}
     small |= {
-        f"steps.{step}.train.model.encoder.frozen_layers": 0 for step in ("mixed", "annealed")
+        f"steps.{step}.train.model.encoder.{key}": value
+        for step in ("mixed", "annealed")
+        for key, value in {"frozen_layers": 0, "layers": 1}.items()
     }
     teachers = {"default": [archive, FIXTURES / "format_1_c2f.tar.gz"], "fast": [archive]}
     teacher = [word for own in teachers.get(name, ()) for word in ("--teacher", own)]
@@ -54,6 +59,26 @@ def test_from_the_corpora_to_a_model(name, recipe, archive, server, corpora):
         shutil.rmtree("out")
         distilled = coref_components.load("own/model.tar.gz").predict("Orla left.").document
         assert set(distilled.columns) == set(document.columns)
+
+
+def test_the_multilingual_recipe_fetches_what_it_lacks_and_predicts_zeros(recipe, corpora, server):
+    shutil.copytree(corpora, "own")
+    for name in ("no-narc", "es-ancora", "de-gerdracor", "fr-litbank"):
+        (folder := Path("own/multilingual", name)).mkdir(parents=True)
+        for split in ("train", "dev"):
+            (folder / f"{split}.conllu").write_text(CONLLU.replace("(e2--2", "(e2-object-2"))
+    server.files = {f"/{own.remote}": CONLL.encode() for own in CORPORA["nl-openboek"].files()}
+    small = {"trainer.num_epochs": 1, "model.encoder.frozen_layers": 0}
+    overrides = {f"steps.annotated.train.{key}": value for key, value in small.items()}
+    recipe("multilingual", "--corpora", Path("own").resolve(), "-o", json.dumps(overrides))
+
+    assert len(server.requests) == len(server.files)
+    assert len(read_record(Path("out/model.tar.gz"))["dev_conll_f1"]) == 6
+    links_all = {"model.link_threshold": -1e3, "model.antecedent_pruner.min_score": None}
+    model = coref_components.load("out/model.tar.gz", language="es", overrides=links_all)
+    result = model.predict("Ana dijo que hoy vende la barca.")
+    assert result.language == "xx" and set(result.columns) == {"upos"} and result.clusters
+    assert set(result.document.attributes.get("zero", {}).values()) <= {"nsubj"}
 
 
 @pytest.mark.parametrize("name", ["default", "fast", "large"])
@@ -88,7 +113,7 @@ def test_a_student_learns_its_teacher_s_links_from_text_files(recipe, archive):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["medium"], "medium is no recipe: give default, distil, fast, large"),
+        (["medium"], "medium is no recipe: give default, distil, fast, large, multilingual"),
         (["large", "--text", TINY], "no use for --text"),
         (["fast", "--until", "last"], "no step 'last', only labels, mixed"),
         (["distil", "--text", TINY], "give --student"),

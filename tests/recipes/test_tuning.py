@@ -6,7 +6,7 @@ from coref_components.archives.opening import load_predictor
 from coref_components.prediction import Link, Prediction
 from coref_components.recipes import tuning
 from tests.data.parses import spans
-from tests.support import TINY
+from tests.support import TINY, random_document
 
 
 def test_the_fit_finds_the_line_that_made_the_links():
@@ -34,3 +34,9 @@ def test_remembered_encodings_change_no_prediction(archive):
     plain = {own: predictor.predict_documents(documents, own) for own in (0.0, 1e3)}
     assert tuning.by_threshold(predictor, documents, list(plain)) == plain
     assert tuning.conll_f1(plain[0]) > tuning.conll_f1(plain[1e3])
+
+
+@pytest.mark.parametrize(("words", "sizes"), [(None, [40, 40]), (40, [40]), (55, [40, 15])])
+def test_dev_words_takes_a_set_s_opening(words, sizes):
+    documents = tuning.opening(map(random_document, range(2)), words)
+    assert [len(document.words) for document in documents] == sizes
