@@ -64,6 +64,7 @@ nav:
       - docs/long_texts.md
       - docs/scaling.md
       - docs/model_card.md
+      - docs/multilingual.md
   - Training and research:
       - docs/data.md
       - docs/training.md

@@ -86,7 +86,9 @@ def memory(args: Namespace) -> Section:
     return Section(on_this_processor("Peak MB"), Table(["model", *_SETTINGS], rows))
 
 
-def _training_steps(args: Namespace, precision: str) -> tuple[Callable[[], object], int]:
+def _training_steps(
+    args: Namespace, precision: str, compiles: bool
+) -> tuple[Callable[[], object], int]:
     """Steps on two excerpts of two segments each, and the words in them."""
     config = read_archived_config(args.model)
     config["model"] |= {
@@ -94,6 +96,7 @@ def _training_steps(args: Namespace, precision: str) -> tuple[Callable[[], objec
         "initial_weights": args.model,
         "reset_weights": None,
     }
+    config["model"]["encoder"]["compile"] = compiles
     genres = load_predictor(args.model).model.vocab.get_token_to_index_vocabulary(GENRES)
     predictor = build_predictor(config, genres)
     model, reader = predictor.model, predictor.reader
@@ -111,8 +114,9 @@ def _training_steps(args: Namespace, precision: str) -> tuple[Callable[[], objec
 def training(args: Namespace) -> Section:
     """Training steps of `--model` on real batches: forward, backward and AdamW."""
     jobs = {}
-    for precision in ("float32", "auto"):
-        jobs[precision], words = _training_steps(args, precision)
+    for precision, compiles in (("float32", False), ("auto", False), ("auto", True)):
+        name = f"{precision}, compiled" if compiles else precision
+        jobs[name], words = _training_steps(args, precision, compiles)
     seconds = speed.best_times(jobs, args.repeats, _CPU)
     rows = [
         [name, f"{words / own:.0f}", f"{seconds['float32'] / own:.2f}"]

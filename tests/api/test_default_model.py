@@ -120,6 +120,11 @@ def test_allennlp_takes_the_word_and_then_needs_no_network(model, allennlp, monk
 )
 def test_the_examples_print_what_they_show(page, model, monkeypatch):
     monkeypatch.setattr(coref_components, "load", lambda: model, raising=False)
+    assert checked_examples(page)
+
+
+def checked_examples(page):
+    """Runs the page's Python, and counts the results that are as its comments show."""
     names, checked = {}, 0
     for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
         for statement in ast.parse(block).body if "register" not in block else ():
@@ -130,4 +135,4 @@ def test_the_examples_print_what_they_show(page, model, monkeypatch):
                 checked += 1
             else:
                 exec(code, names)
-    assert checked
+    return checked

@@ -60,7 +60,8 @@ def convert(path: Path) -> Document:
     if not words:
         raise InputError(f"{path}: it has no <sentence> with words, as AnCora's files have")
     entities: dict[str, list[Span]] = defaultdict(list)
-    heads, types, zeros = {}, {}, {}
+    types: dict[str, str] = {}
+    heads, zeros = {}, {}
     marked = list(_mentions(root))
     # Phrases come first, since a verb that is a mention itself cannot stand for a zero.
     for phrase, parent in sorted(marked, key=lambda own: not _leaves(own[0])):
