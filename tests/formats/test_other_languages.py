@@ -59,9 +59,11 @@ def test_ancora_s_phrases_become_mentions_and_its_zeros_go_onto_their_verbs(tmp_
     assert document.attribute("entity_type") == dict.fromkeys(document.clusters[0], "person")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_sacr_s_braces_become_mentions(encoding, tmp_path):
-    (path := tmp_path / "barque.sacr").write_text(SACR, encoding=encoding, newline="\r\n")
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\r"), ("utf-8-sig", "\n"), ("utf-16", "\r\n")]
+)
+def test_sacr_s_braces_become_mentions(encoding, newline, tmp_path):
+    (path := tmp_path / "barque.sacr").write_text(SACR, encoding=encoding, newline=newline)
     document = sacr.convert(path, "fr")
     assert texts(document) == [
         ["La sœur de M. Roux", "Elle"],

@@ -6,13 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from coref_components.common.errors import InputError
-from coref_components.common.files import read_text
+from coref_components.common.files import read_text, split_lines
 from coref_components.document import Document
 from coref_components.formats.annotation_tools.links import Export, Link
 from coref_components.formats.annotation_tools.standoff import Mark, annotate
 from coref_components.text.tokenize import tokenize
 
-_COMMENT = re.compile(r"^#.*", re.MULTILINE)
 _MARKUP = re.compile(r'\{(?P<chain>[^\s:{}]+)(?::(?P<fields>(?:\w+=(?:"[^"]*"|\w*),?)*))?\s|[{}]')
 # fr-litbank's type follows the key that sets it in the tool, as in EN="p PER".
 _TYPE = re.compile(r'EN="(?:\S )?([^"]+)"')
@@ -20,7 +19,8 @@ _TYPE = re.compile(r'EN="(?:\S )?([^"]+)"')
 
 def convert(path: Path, language: str) -> Document:
     """The text in one file, split by the tokenizer of `language`. No sentence ends in a mention."""
-    source = _COMMENT.sub("", read_text(path))
+    lines = split_lines(read_text(path), str(path))
+    source = "\n".join("" if line.startswith("#") else line for line in lines)
     text, marks, chains = "", [], defaultdict(list)
     unclosed: list[tuple[re.Match[str], int]] = []
     done = 0
