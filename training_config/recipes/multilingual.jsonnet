@@ -49,7 +49,7 @@ local stop_words = std.split(std.join(' ', [
           corpora: [
             {
               genre: languages.en,
-              passes: 0.12,
+              passes: 0.25,
               skip_genres: ['essay', 'fiction', 'letter', 'podcast', 'whow'],  // non-commercial
               mentions_path: corpus('gum-mentions/train'),
               mend_chains: true,
@@ -74,6 +74,7 @@ local stop_words = std.split(std.join(' ', [
             revision: if self.model_name == 'FacebookAI/xlm-roberta-base' then 'e73636d4f797dec63c3081bb6ed5c7b0bb3f2089',
             frozen_layers: 4,
             adapters: { rank: 16, alpha: 32 },
+            compile: true,
           },
           // Relative clauses are inside the mention in most of these corpora.
           max_span_width: 45,
@@ -88,7 +89,7 @@ local stop_words = std.split(std.join(' ', [
           },
           drop_singletons: true,
         },
-        trainer+: { num_epochs: 4, moving_average: { type: 'coref_average', decay: 0.99 } },
+        trainer+: { num_epochs: 11, moving_average: { type: 'coref_average', decay: 0.998 } },
       },
     },
     model: {
