@@ -1,6 +1,6 @@
 """The papers' learning-rate schedule."""
 
-from typing import Optional
+from typing import Any, Optional
 
 import torch
 from allennlp.training.learning_rate_schedulers import LearningRateScheduler
@@ -41,6 +41,10 @@ class CorefLinear(LearningRateScheduler):
         self._step_in_epoch += 1
         for group, rate in zip(self.optimizer.param_groups, self.get_values(), strict=True):
             group["lr"] = rate
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Keeps its own number of epochs, or a run that is made longer would go on at rate 0."""
+        super().load_state_dict(state_dict | {"_epochs": self._epochs})
 
     def get_values(self) -> list[float]:
         """Each group's rate at this point of the training."""

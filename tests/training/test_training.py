@@ -48,6 +48,16 @@ def test_each_group_has_its_own_warm_up():
     assert rates == pytest.approx([0.25, 0.875, 0.75, 0.625, 0.75, 0.375, 0.25, 0.125])
 
 
+def test_a_recovered_schedule_follows_a_changed_number_of_epochs():
+    *_, optimizer = two_parameters(lr=1, encoder_lr=1)
+    short, long = (CorefLinear(optimizer, epochs, 1, warmup=0) for epochs in (1, 4))
+    short.step_batch()
+    short.step()
+    long.load_state_dict(short.state_dict())
+    long.step_batch()
+    assert long.get_values() == pytest.approx([0.625, 0.625])
+
+
 @TrainerCallback.register("interrupt")
 class Interrupt(TrainerCallback):
     at_epoch = None

@@ -89,7 +89,7 @@ local stop_words = std.split(std.join(' ', [
           },
           drop_singletons: true,
         },
-        trainer+: { num_epochs: 11, moving_average: { type: 'coref_average', decay: 0.998 } },
+        trainer+: { num_epochs: 8, moving_average: { type: 'coref_average', decay: 0.998 } },
       },
     },
     model: {
