@@ -19,7 +19,7 @@ _KEYS = {
     FINISH: ("model", "dev_path", "dev_sets", "dev_words", "thresholds"),
 }
 # These change how or where a step runs, and not what it is.
-_MACHINE_KEYS = ("precision", "cuda_device", "checkpointer")
+_MACHINE_KEYS = ("precision", "compile", "cuda_device", "checkpointer")
 _MODEL_KEYS = ("teachers", "models", "model", "initial_weights", "directory")
 
 

@@ -42,7 +42,7 @@ def tiny(name, encoder, max_length=32):
         archived = shipped_config(name)
         transformer = archived["model"]["encoder"] | {"model_name": encoder}
         # A loaded model has its adapters merged, and the tiny encoder has one layer.
-        transformer |= {"revision": None, "adapters": None, "frozen_layers": 0}
+        transformer |= {"revision": None, "adapters": None, "frozen_layers": 0, "layers": None}
         config = {
             "model": archived["model"] | {"encoder": transformer, "initial_weights": None},
             "dataset_reader": archived["dataset_reader"] | {"model_name": encoder},

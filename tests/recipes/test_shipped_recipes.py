@@ -50,6 +50,7 @@ def test_from_the_corpora_to_a_model(name, recipe, archive, server, corpora):
     scores = {float(threshold): f1 for threshold, f1 in record["dev_conll_f1"].items()}
     assert scores[config["model"]["link_threshold"]] == max(scores.values())
     assert config["train_data_path"] == "corpora/ontogum/train"
+    assert "compile" not in config["model"]["encoder"]  # or fine-tuning would need a compiler
     assert str(corpora) not in json.dumps([config, record])
     document = coref_components.load("out/model.tar.gz").predict("Orla said she left.").document
     assert set(document.columns) == {"xpos", "deprel", "number"}

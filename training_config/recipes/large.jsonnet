@@ -20,7 +20,7 @@
   mixed:: {
     passes:: { tne: 0.06, litbank: 0.1, winogrande: 0.15, short: 0.1 },
     encoder_lr:: 2.5e-4,
-    trainer+: { num_epochs: 4 },
+    trainer+: { num_epochs: 8 },
   },
   annealed:: {
     passes:: { tne: 0.02, litbank: 0.02, winogrande: 0.1, short: 0.15 },

@@ -1,5 +1,6 @@
 // The last stage of `default` teaches only the classifiers for syntax, so its links stay as they are.
-local taught = ['deprel', 'head', 'number', 'xpos'];
+local weights = { deprel: 0.5, head: 0.3, number: 0.2, xpos: 0.5 };
+local taught = std.objectFields(weights);
 local syntax_alone = { teaches: taught, mend_chains: false };
 
 (import 'default_5.jsonnet') + (import '../syntax.libsonnet') + {
@@ -8,7 +9,7 @@ local syntax_alone = { teaches: taught, mend_chains: false };
   pytorch_seed: 16,
 
   data_loader+: { excerpt_segments: 1 },
-  model+: { classifiers+: { [name]+: { last_piece: true } for name in ['deprel', 'number', 'xpos'] } },
+  model+: { classifiers+: { [name]+: { weight: weights[name] } for name in taught } },
   trainer+: {
     num_epochs: 3,
     // The classifiers are numbered in the order of their names, and 1 is `entity_type`.
