@@ -1,4 +1,4 @@
-// Adapters on xlm-roberta-base, for six languages: about 1.1 million words, all from annotated corpora.
+// Adapters on xlm-roberta-base, for six languages: about 1.4 million words, all from annotated corpora.
 local labels = import '../labels.libsonnet';
 local steps = import 'steps.libsonnet';
 local corpus(path) = steps.corpora + '/' + path;
@@ -89,7 +89,7 @@ local stop_words = std.split(std.join(' ', [
           },
           drop_singletons: true,
         },
-        trainer+: { num_epochs: 5, moving_average: { type: 'coref_average', decay: 0.998 } },
+        trainer+: { num_epochs: 6, moving_average: { type: 'coref_average', decay: 0.998 } },
       },
     },
     model: {
