@@ -2,9 +2,9 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,7 +21,13 @@ from coref_components.formats import (
 )
 from coref_components.formats.brackets import brackets_by_word
 from coref_components.formats.conllu_columns import EMPTY_NODE
-from coref_components.formats.corefud_entities import EntityMention, EntityParser, Node, from_stanza
+from coref_components.formats.corefud_entities import (
+    OWN_TYPE,
+    EntityMention,
+    EntityParser,
+    Node,
+    from_stanza,
+)
 from coref_components.formats.file_ids import file_id
 
 logger = logging.getLogger(__name__)
@@ -287,7 +293,7 @@ def write(documents: Iterable[Document], cross_document: bool = False) -> Iterat
         links, inexpressible = corefud_relations.write(document, names)
         left_out |= _left_out(document) | inexpressible
         annotated.add(document.clusters is not None)
-        brackets = brackets_by_word(document, names, partial(_fields, document))
+        brackets = brackets_by_word(document, names, _fields(document).__getitem__)
         speakers = document.speakers or ("",) * len(document.words)
         ids = conllu_columns.node_ids(document)
         tags = conllu_columns.write(document, ids, enhanced=has_zeros)
@@ -318,11 +324,27 @@ def write(documents: Iterable[Document], cross_document: bool = False) -> Iterat
     cells.warn_left_out("CoNLL-U", left_out)
 
 
-def _fields(document: Document, span: Span) -> str:
-    """`-person-2` for a person whose head is the second word."""
-    entity_type, head = ((document.attributes or {}).get(n, {}).get(span) for n in _ATTRIBUTES)
-    escaped = quote(entity_type or "", safe="").replace("-", "%2D")
-    return f"-{escaped}-{'' if head is None else head - span[0] + 1}".rstrip("-")
+def _fields(document: Document) -> dict[Span, str]:
+    """For each mention, such as `-person-2` for a person whose head is the second word.
+
+    CorefUD gives an entity one type. So that is the commonest, and a mention's own goes into the
+    last field if it differs. Only a mention with a head can have that field.
+    """
+    types, heads = ((document.attributes or {}).get(name, {}) for name in _ATTRIBUTES)
+    fields = {}
+    for cluster in document.clusters or ():
+        escaped = {
+            span: quote(types.get(span) or "", safe="").replace("-", "%2D") for span in cluster
+        }
+        votes = Counter(filter(None, escaped.values()))
+        commonest = max(votes, key=votes.__getitem__, default="")
+        for span, own in escaped.items():
+            if (head := heads.get(span)) is None:
+                fields[span] = f"-{own}".rstrip("-")
+            else:
+                other = "" if own == commonest else f"-{OWN_TYPE}{own}"
+                fields[span] = f"-{commonest}-{head - span[0] + 1}{other}"
+    return fields
 
 
 def _left_out(document: Document) -> set[str]:

@@ -11,6 +11,8 @@ from coref_components.common.errors import InputError
 from coref_components.document import Span
 from coref_components.formats.brackets import OpenBrackets
 
+OWN_TYPE = "mention_type:"  # in the field `other`, where it is not the entity's
+
 _BRACKET = re.compile(r"\(([^()]++)(\))?|([^()]++)\)")
 _PART = re.compile(r"(.+)\[(\d{1,9})/(\d{1,9})\]")
 _STANZA_ITEM = re.compile(r"(start|middle|end|unit)-(?:repr-)?id(\d+)")
@@ -113,7 +115,10 @@ class EntityParser:
         if head and not (head.isdecimal() and len(head) < 10 and 1 <= int(head) <= len(nodes)):
             raise InputError(f"a mention of {name} has {len(nodes)} node(s), but head {head:.20}")
         # Older releases of GUM call the type `entity`.
-        entity_type = unquote(values.get("etype") or values.get("entity") or "") or None
+        written = values.get("etype") or values.get("entity") or ""
+        if (other := values.get("other", "")).startswith(OWN_TYPE):
+            written = other.removeprefix(OWN_TYPE)
+        entity_type = unquote(written) or None
         mention = EntityMention(tuple(parts), nodes[int(head) - 1] if head else None, entity_type)
         self._entities[name].append(mention)
 

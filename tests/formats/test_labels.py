@@ -44,7 +44,8 @@ def test_conllu_counts_heads_within_the_sentence_and_the_mention(tmp_path):
     through(GOAT, tmp_path / "a.conllu")
     lines = (tmp_path / "a.conllu").read_text().splitlines()
     assert lines[4].endswith("Entity=(e2-farm%2Danimal%20%28pet%29-2(e1-person)")
-    assert lines[10] == "1\tIt\tit\tPRON\tPRP\t_\t2\tnsubj\t_\tEntity=(e2-animal-1)"
+    assert lines[10].startswith("1\tIt\tit\tPRON\tPRP\t_\t2\tnsubj\t_\tEntity=(e2-farm")
+    assert lines[10].endswith("-1-mention_type:animal)")
 
 
 def test_conll_2012_keeps_what_it_has_columns_for_and_names_the_rest(tmp_path, caplog):

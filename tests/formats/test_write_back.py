@@ -5,7 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from coref_components import InputError, read_documents, write_predictions
+from coref_components import (
+    Document,
+    InputError,
+    read_documents,
+    write_documents,
+    write_predictions,
+)
 from coref_components.formats import conll2012, corefud, write_back
 from coref_components.formats.brackets import without_crossing
 from tests.support import DATA, needs_shared
@@ -104,6 +110,29 @@ def validator_errors(path):
     return (
         set() if passed else set(re.findall(r"\[L\d (?!WARNING)\w+ ([\w-]+)\]", report.getvalue()))
     )
+
+
+@pytest.mark.parametrize(
+    ("types", "shared"),
+    [
+        (["place", "person", "person"], "person"),
+        (["place", "person", None], "place"),
+        ([None, "person", None], "person"),
+    ],
+)
+def test_an_entity_is_written_with_one_type_and_its_mentions_keep_theirs(types, shared, tmp_path):
+    spans = [(0, 0), (2, 2), (4, 4)]
+    attributes = {
+        "entity_type": {span: own for span, own in zip(spans, types, strict=True) if own},
+        "head": {span: span[0] for span in spans},
+    }
+    words = ["Orla", "said", "she", "hurt", "herself"]
+    document = Document("a", words, [0], clusters=[spans], attributes=attributes)
+    write_documents([document], path := tmp_path / "a.conllu")
+    assert re.findall(r"\(e1-(\w+)", path.read_text()) == [shared] * 3
+    assert not [own for own in validator_errors(path) if "entity" in own or "mention" in own]
+    (back,) = read_documents(path)
+    assert back.attributes == attributes
 
 
 def test_written_back_conllu_is_valid_corefud(tmp_path):
