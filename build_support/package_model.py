@@ -24,7 +24,7 @@ from coref_components.recipes.recipe import TRAIN, read_recipe
 from coref_components.storage import archive_format, compact, notices, pretrained, weights
 
 MAX_BYTES = {("default", "fast", "large"): 60_000_000, ("multilingual",): 15_000_000}
-# The configs in training_config/ that make each model. Each goes on from the one before.
+# The configs in training_config/ that made the models without a recipe. Each goes on from the last.
 STAGES = {
     "default": (
         "default",
@@ -35,7 +35,6 @@ STAGES = {
         "stages/default_6",
     ),
     "fast": ("stages/fast_1", "stages/fast_2", "stages/fast_3", "stages/fast_4"),
-    "large": ("stages/large_1", "stages/large_2"),
 }
 # The shipped config names the data as the model card does, wherever it was on the day.
 _PATHS = {

@@ -180,8 +180,9 @@ def test_the_host_does_not_wait_for_each_span(name, training, encoder, pretended
         scores = model.score(batch, for_loss=training)
         assert model.loss(scores).is_cuda if training else model.decode(batch, scores)[0].clusters
     assert len(scores.mentions) >= 450
-    # Each round of merging waits a few times, as does each classifier; two models have many.
-    assert 0 < pretended.waits < (75 if name in ("cm.jsonnet", "default", "multilingual") else 45)
+    # Each round of merging waits a few times, as does each classifier; three models have many.
+    waits_more = name in ("cm.jsonnet", "default", "large", "multilingual")
+    assert 0 < pretended.waits < (75 if waits_more else 45)
 
 
 @pytest.mark.parametrize("name", ["default", "fast", "large"])

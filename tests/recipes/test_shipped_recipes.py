@@ -26,10 +26,11 @@ def stored_types(archive):
 
 @pytest.mark.parametrize("name", ["default", "fast", "large"])
 def test_from_the_corpora_to_a_model(name, recipe, archive, server, corpora):
-    small = {f"steps.{step}.train.trainer.num_epochs": 1 for step in ("mixed", "annealed")}
+    trainings = ["mixed", "annealed"] + (["reannealed"] if name == "large" else [])
+    small = {f"steps.{step}.train.trainer.num_epochs": 1 for step in trainings}
     small |= {
         f"steps.{step}.train.model.encoder.{key}": value
-        for step in ("mixed", "annealed")
+        for step in trainings
         for key, value in {"frozen_layers": 0, "layers": 1}.items()
     }
     teachers = {"default": [archive, FIXTURES / "format_1_c2f.tar.gz"], "fast": [archive]}
@@ -37,14 +38,13 @@ def test_from_the_corpora_to_a_model(name, recipe, archive, server, corpora):
     assert "out/model.tar.gz" in recipe(name, "-o", json.dumps(small), *teacher)
 
     made = {path.name.removesuffix(".tar.gz") for path in Path("out").glob("[!.]*")}
-    assert made == {"mixed", "annealed", "mean", "model"} | ({"labels"} if teacher else set())
+    assert made == {*trainings, "model"} | ({"labels", "mean"} if teacher else set())
     assert stored_types("out/mixed.tar.gz") == {torch.float16} and not server.requests
-    mixed, annealed, mean = (
-        read_archive_weights(f"out/{step}.tar.gz") for step in ("mixed", "annealed", "mean")
-    )
-    assert any(not mixed[key].equal(annealed[key]) for key in mixed)
-    for key, weight in mean.items():
-        assert weight.equal(((mixed[key] + annealed[key]) / 2).half().float())
+    before, last = (read_archive_weights(f"out/{step}.tar.gz") for step in trainings[-2:])
+    assert any(not before[key].equal(last[key]) for key in before)
+    if "mean" in made:
+        for key, weight in read_archive_weights("out/mean.tar.gz").items():
+            assert weight.equal(((before[key] + last[key]) / 2).half().float())
 
     config, record = read_archived_config("out/model.tar.gz"), read_record(Path("out/model.tar.gz"))
     scores = {float(threshold): f1 for threshold, f1 in record["dev_conll_f1"].items()}
@@ -90,7 +90,7 @@ def test_each_teaches_what_the_plan_says(name):
         loader = config["data_loader"]
         assert loader["corpora"][0]["mend_chains"] and loader["corpora"][0]["derive_syntax"]
         assert loader["augmentations"][0]["type"] == "pronouns_for_repeats"
-        assert config["trainer"]["moving_average"] and len(loader["corpora"]) > 3
+        assert config["trainer"]["moving_average"] and len(loader["corpora"]) > 2
         assert name == "fast" or len(config["model"]["encoder"]["revision"]) == 40
     if name != "large":
         mixed = steps["mixed"].options

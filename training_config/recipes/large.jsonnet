@@ -1,4 +1,6 @@
-// Adapters on most of roberta-large, the teacher of the others: about 2 million words, all from annotated corpora.
+// Adapters on most of roberta-large, the teacher of the others: about 2.5 million words, all from annotated corpora.
+local steps = import 'steps.libsonnet';
+
 (import 'english.libsonnet') + {
   teachers:: [],
   system:: {
@@ -23,8 +25,16 @@
     trainer+: { num_epochs: 8 },
   },
   annealed:: {
-    passes:: { tne: 0.02, litbank: 0.02, winogrande: 0.1, short: 0.15 },
-    encoder_lr:: 1e-4,
-    trainer+: { num_epochs: 1 },
+    // Without TNE and LitBank, whose conventions the encoder applies to any text that is like theirs.
+    passes:: { winogrande: 0.08, short: 0.1 },
+    encoder_lr:: 2e-4,
+    data_loader+: { excerpt_segments: 4 },
+  },
+  steps+: {
+    // Dev still rises after one round of annealing.
+    reannealed: { train: $.steps.annealed.train + steps.after('annealed') + { pytorch_seed: 15, trainer+: { num_epochs: 3 } } },
+    // The mean with an earlier step scores lower than the last alone.
+    mean: null,
+    model+: { finish+: { model: { step: 'reannealed' } } },
   },
 }

@@ -1,4 +1,4 @@
-// The fifth stage of `default` also learns from text that `large` has labelled.
+// The fifth stage of `default` also learns from text that the `large` of commit 51585ae has labelled.
 (import 'default_4.jsonnet') + {
   passes+:: { labels: 0.75, winogrande: 0.2, short: 0.12 },
   corpus_options:: { labels: { path: std.extVar('COREF_CORPORA') + '/labels/large.jsonl' } },
