@@ -128,7 +128,8 @@ def package_archive(archive: Path, name: str) -> None:
 def check_recipe(name: str, config: dict[str, Any]) -> None:
     """Stops unless `config` is that of the last training in the recipe `name`."""
     path = TEMPLATES / "recipes" / f"{name}.jsonnet"
-    steps = read_recipe(str(path), COREF_CORPORA="corpora", COREF_TEACHERS="[]", COREF_ENCODER="")
+    unset = dict.fromkeys(("COREF_ENCODER", "COREF_TEXT", "COREF_DEV"), "")
+    steps = read_recipe(str(path), COREF_CORPORA="corpora", COREF_TEACHERS="[]", **unset)
     *_, last = (step for step in steps.values() if step.kind == TRAIN)
     if _recipe(config) != _recipe(last.settings(Path("corpora"))):
         raise SystemExit(f"the archive was not trained with {path.name} as it is now")

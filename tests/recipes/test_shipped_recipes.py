@@ -62,7 +62,9 @@ def test_from_the_corpora_to_a_model(name, recipe, archive, server, corpora):
         assert set(distilled.columns) == set(document.columns)
 
 
-def test_the_multilingual_recipe_fetches_what_it_lacks_and_predicts_zeros(recipe, corpora, server):
+def test_the_multilingual_recipe_fetches_what_it_lacks_and_predicts_zeros(
+    recipe, archive, corpora, server
+):
     shutil.copytree(corpora, "own")
     for name in ("no-narc", "es-ancora", "de-gerdracor", "fr-litbank"):
         (folder := Path("own/multilingual", name)).mkdir(parents=True)
@@ -70,9 +72,12 @@ def test_the_multilingual_recipe_fetches_what_it_lacks_and_predicts_zeros(recipe
             (folder / f"{split}.conllu").write_text(CONLLU.replace("(e2--2", "(e2-object-2"))
     server.files = {f"/{own.remote}": CONLL.encode() for own in CORPORA["nl-openboek"].files()}
     small = {"trainer.num_epochs": 1, "model.encoder.frozen_layers": 0}
-    overrides = {f"steps.annotated.train.{key}": value for key, value in small.items()}
-    recipe("multilingual", "--corpora", Path("own").resolve(), "-o", json.dumps(overrides))
+    trainings = ("annotated", "longer", "taught")
+    overrides = {f"steps.{step}.train.{key}": small[key] for step in trainings for key in small}
+    options = ["--corpora", Path("own").resolve(), "--teacher", archive]
+    recipe("multilingual", *options, "-o", json.dumps(overrides))
 
+    assert "the step labels" in read_record(Path("out/taught.tar.gz"))["inputs"]
     assert len(server.requests) == len(server.files)
     assert len(read_record(Path("out/model.tar.gz"))["dev_conll_f1"]) == 6
     links_all = {"model.link_threshold": -1e3, "model.antecedent_pruner.min_score": None}
