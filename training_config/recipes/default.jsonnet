@@ -8,6 +8,7 @@
         revision: if self.model_name == 'FacebookAI/roberta-base' then 'e2da8e2f811d1448a5b465c236feacd80ffbac7b',
         frozen_layers: 3,
         adapters: { rank: 16, alpha: 32 },
+        compile: true,
       },
     },
   },
@@ -18,7 +19,7 @@
     trainer+: { num_epochs: 10 },
   },
   annealed:: {
-    passes:: { labels: 0.015, tne: 0.02, litbank: 0.02, winogrande: 0.1, short: 0.15 },
+    passes:: { labels: 0.015, winogrande: 0.1, short: 0.15 },
     encoder_lr:: 2e-4,
   },
 }

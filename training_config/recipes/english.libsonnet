@@ -29,6 +29,7 @@ local base = (import '../c2f.jsonnet') + (import '../open_data.libsonnet') + (im
   // Each is mixed into a training config: `system` into both, and the others into their own.
   system:: {},
   mixed:: {},
+  // It should leave out TNE and LitBank, whose conventions the encoder applies to any text that is like theirs.
   annealed:: {},
   // With none, there is no labelled text.
   teachers:: steps.either(steps.teachers, ['large']),
@@ -46,7 +47,8 @@ local base = (import '../c2f.jsonnet') + (import '../open_data.libsonnet') + (im
       train: base + $.system + steps.after('mixed') + {
         // Another seed draws other documents from the corpora that are taken in part.
         pytorch_seed: 14,
-        data_loader+: { excerpt_segments: 3 },
+        // With shorter excerpts, a model makes false links across long documents.
+        data_loader+: { excerpt_segments: 4 },
         trainer+: { num_epochs: 2, optimizer+: { lr: 2.5e-4 } },
       } + $.annealed,
     },

@@ -13,7 +13,7 @@
     trainer+: { num_epochs: 12 },
   },
   annealed:: {
-    passes:: { labels: 0.02, tne: 0.02, litbank: 0.02, short: 0.2 },
+    passes:: { labels: 0.02, short: 0.2 },
     encoder_lr:: 1e-4,
   },
 }

@@ -25,10 +25,8 @@ local steps = import 'steps.libsonnet';
     trainer+: { num_epochs: 8 },
   },
   annealed:: {
-    // Without TNE and LitBank, whose conventions the encoder applies to any text that is like theirs.
     passes:: { winogrande: 0.08, short: 0.1 },
     encoder_lr:: 2e-4,
-    data_loader+: { excerpt_segments: 4 },
   },
   steps+: {
     // Dev still rises after one round of annealing.
