@@ -3,6 +3,7 @@
 local steps = import 'steps.libsonnet';
 local corpus(path) = steps.corpora + '/' + path;
 local dev = steps.either(steps.dev, corpus('ontogum/dev'));
+local labelling = steps.plain_text_labels(dev);
 
 local base = (import '../c2f.jsonnet') + (import '../open_data.libsonnet') + (import '../syntax.libsonnet') + {
   demonstration:: false,
@@ -32,16 +33,10 @@ local base = (import '../c2f.jsonnet') + (import '../open_data.libsonnet') + (im
   // It should leave out TNE and LitBank, whose conventions the encoder applies to any text that is like theirs.
   annealed:: {},
   // With none, there is no labelled text.
-  teachers:: steps.either(steps.teachers, ['large']),
+  teachers:: labelling.teachers,
 
   steps: {
-    labels: if $.teachers != [] then {
-      label: {
-        teachers: $.teachers,
-        text_path: steps.either(steps.text, corpus('plain-text')),
-        exclude_paths: [dev, corpus('ontogum/test'), corpus('gap/gap-*.tsv')],
-      },
-    },
+    labels: if $.teachers != [] then { label: labelling { teachers: $.teachers } },
     mixed: { train: base + $.system + $.mixed },
     annealed: {
       train: base + $.system + steps.after('mixed') + {

@@ -101,14 +101,7 @@ local later_passes = { en: 0.2, nb: 0.17, es: 0.2, nl: 0.28, de: 0.065, fr: 0.16
       // Another seed draws other documents.
       train: later('annotated', later_passes) + { pytorch_seed: 14, trainer+: { num_epochs: 5 } },
     },
-    labels: {
-      label: {
-        teachers: steps.either(steps.teachers, ['large']),
-        text_path: steps.either(steps.text, corpus('plain-text')),
-        exclude_paths: [corpus('ontogum/dev'), corpus('ontogum/test'), corpus('gap/gap-*.tsv')],
-        words: 100000,
-      },
-    },
+    labels: { label: steps.plain_text_labels(corpus('ontogum/dev')) + { words: 100000 } },
     taught: {
       train: later('longer', later_passes { en: 0.4, labels: 1 }) + {
         pytorch_seed: 15,

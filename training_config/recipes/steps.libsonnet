@@ -11,6 +11,13 @@ local teachers = std.parseJson(std.extVar('COREF_TEACHERS'));
   teachers: if teachers != [] then teachers,
   either(option, default): if option == null then default else option,
 
+  // The options of a step `label` for the plain text, less what overlaps `dev` or a test set.
+  plain_text_labels(dev): {
+    teachers: $.either($.teachers, ['large']),
+    text_path: $.either($.text, $.corpora + '/plain-text'),
+    exclude_paths: [dev, $.corpora + '/ontogum/test', $.corpora + '/gap/gap-*.tsv'],
+  },
+
   // Mixed into a training config, it starts from the weights of an earlier step.
   after(step): {
     vocabulary: { type: 'extend', directory: { step: step } },
