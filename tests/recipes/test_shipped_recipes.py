@@ -97,6 +97,10 @@ def test_each_teaches_what_the_plan_says(name):
         assert loader["augmentations"][0]["type"] == "pronouns_for_repeats"
         assert config["trainer"]["moving_average"] and len(loader["corpora"]) > 2
         assert name == "fast" or len(config["model"]["encoder"]["revision"]) == 40
+    for step, has_other_conventions in (("mixed", True), ("annealed", False)):
+        genres = {own.get("genre") for own in steps[step].options["data_loader"]["corpora"]}
+        assert ("tne" in genres) == ("litbank" in genres) == has_other_conventions
+    assert len(steps["mixed"].options["data_loader"]["corpora"]) > 3
     if name != "large":
         mixed = steps["mixed"].options
         (labels,) = (
