@@ -152,3 +152,16 @@ def test_gpu_equals_cpu():
     metric = scored(*corpus, device="cuda")
     assert metric._counts.is_cuda
     assert metric.get_metric() == pytest.approx(scored(*corpus).get_metric())
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_counts_pass_through_nccl_wherever_they_were_made(device, tmp_path, monkeypatch):
+    corpus = random_corpus(3)
+    expected = scored(*corpus).get_metric()
+    monkeypatch.setenv("NCCL_SOCKET_IFNAME", LOOPBACK)
+    dist.init_process_group("nccl", f"file://{tmp_path}/rendezvous", rank=0, world_size=1)
+    try:
+        assert scored(*corpus, device=device).get_metric(reset=True) == pytest.approx(expected)
+    finally:
+        dist.destroy_process_group()

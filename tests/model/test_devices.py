@@ -131,6 +131,42 @@ def test_a_training_step_stays_on_the_gpu(name, encoder, gpu):
         assert loss.is_cuda and loss.requires_grad and loss.isfinite()
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", [*FAMILIES, *LATER_SYSTEMS, *SHIPPED])
+def test_every_system_learns_in_bfloat16_on_a_gpu(name, encoder):
+    """CUDA chooses other operations for bfloat16 than a CPU does."""
+    predictor = tiny(name, encoder)
+    model = predictor.model.to("cuda", torch.float32)
+    model._precision = replace(model._precision, name="bfloat16")
+    fields = vars(batch_of(predictor, [parsed_document(0), parsed_document(1)]))
+    optimizer, losses = torch.optim.Adam(model.parameters(), lr=3e-3), []
+    for _ in range(15):
+        losses.append(model.train()(**fields)["loss"])
+        optimizer.zero_grad()
+        losses[-1].backward()
+        optimizer.step()
+    assert all(weight.isfinite().all() for weight in model.parameters())
+    assert losses[-1].dtype == torch.float32 and losses[-1] < 0.9 * losses[0]
+    assert len(model.eval()(**fields)["predictions"]) == 2
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_no_pass_of_the_encoder_attends_through_cudnn(device, encoder):
+    config = small("c2f.jsonnet", encoder)
+    config["model"]["precision"] = "bfloat16"
+    config["model"]["encoder"]["gradient_checkpointing"] = True
+    predictor, enabled = build(config), []
+    model = predictor.model.to(device).train()
+    model.encoder.transformer.encoder.layer[0].attention.register_forward_pre_hook(
+        lambda *_: enabled.append(torch.backends.cuda.cudnn_sdp_enabled())
+    )
+    loss = model(**vars(batch_of(predictor, [parsed_document(0)])))["loss"]
+    first_passes = len(enabled)
+    loss.backward()
+    assert len(enabled) == 2 * first_passes > 0 and not any(enabled)
+    assert torch.backends.cuda.cudnn_sdp_enabled()
+
+
 @pytest.mark.parametrize("name", SHIPPED)
 def test_windows_and_a_saved_stream_on_a_gpu_equal_those_on_the_cpu(name, encoder, gpu):
     document = replace(random_document(0, 150), clusters=None)

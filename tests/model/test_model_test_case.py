@@ -20,7 +20,8 @@ def case(encoder, monkeypatch):
 
 @pytest.mark.parametrize("name", ["c2f", "lingmess"])
 def test_a_shipped_config_can_train_save_and_load(name, case):
-    overrides = {"trainer.num_epochs": 1, "data_loader.batch_size": 3}
+    # The check leaves its batches on the CPU, though the trainer would take a GPU.
+    overrides = {"trainer.num_epochs": 1, "trainer.cuda_device": -1, "data_loader.batch_size": 3}
     trained, loaded = case.ensure_model_can_train_save_and_load(
         CONFIGS / f"{name}.jsonnet", overrides=json.dumps(overrides)
     )

@@ -67,17 +67,29 @@ class Interrupt(TrainerCallback):
             raise RuntimeError("interrupted")
 
 
-def test_recovery_repeats_an_unbroken_run(encoder, tmp_path, monkeypatch):
+@pytest.fixture(params=[-1, pytest.param(0, marks=pytest.mark.gpu)])
+def repeatable_device(request, monkeypatch):
+    """AllenNLP's number for a device on which sums come in a fixed order."""
+    monkeypatch.setenv("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    torch.use_deterministic_algorithms(request.param >= 0)
+    yield request.param
+    torch.use_deterministic_algorithms(False)
+
+
+def test_recovery_repeats_an_unbroken_run(repeatable_device, encoder, tmp_path, monkeypatch):
     callbacks = [{"type": "coref_recovery"}, {"type": "interrupt"}]
     options = {
+        "trainer.cuda_device": repeatable_device,
         "trainer.num_epochs": 3,
         "trainer.callbacks": callbacks,
         "dataset_reader.segmenter.max_length": 6,
     }
-    train("cm.jsonnet", tmp_path / "whole", encoder, options, repeats=2)
+    # Cluster merging takes a maximum, whose gradient CUDA cannot add in a fixed order.
+    config = "cm.jsonnet" if repeatable_device < 0 else "c2f.jsonnet"
+    train(config, tmp_path / "whole", encoder, options, repeats=2)
     monkeypatch.setattr(Interrupt, "at_epoch", 2)
     with pytest.raises(RuntimeError, match="interrupted"):
-        train("cm.jsonnet", tmp_path / "broken", encoder, options, repeats=2)
+        train(config, tmp_path / "broken", encoder, options, repeats=2)
     # What a kill leaves between a checkpoint's two files.
     (tmp_path / "broken" / "model_state_e2_b1.th").write_bytes(b"")
     monkeypatch.setattr(Interrupt, "at_epoch", None)
@@ -98,7 +110,7 @@ def test_a_moved_run_recovers_with_its_own_best_weights(encoder, tmp_path):
     (moved / "model.tar.gz").unlink()
     model = train_model(Params.from_file(moved / "config.json"), moved, recover=True)
     assert (moved / "model.tar.gz").exists()
-    torch.testing.assert_close(dict(model.state_dict()), dict(best), rtol=0, atol=0)
+    torch.testing.assert_close(dict(model.cpu().state_dict()), dict(best), rtol=0, atol=0)
 
 
 @pytest.mark.parametrize("config", ["cm.jsonnet", "lingmess.jsonnet"])

@@ -12,6 +12,7 @@ from transformers import AutoConfig, PretrainedConfig, PreTrainedModel
 from coref_components.common.errors import InputError
 from coref_components.modules.encoders.base import Encoder
 from coref_components.modules.encoders.rounding import Rounding
+from coref_components.nn import attention
 from coref_components.nn.adapters import Adapters
 from coref_components.storage import pretrained, transformer_loading
 from coref_components.structures import Tokens
@@ -95,7 +96,8 @@ class TransformerEncoder(Encoder):
         if gradient_checkpointing:
             # transformers renamed the method within version 5.
             enable = getattr(self.transformer, "activation_checkpointing_enable", None)
-            (enable or self.transformer.gradient_checkpointing_enable)({"use_reentrant": False})
+            options = {"use_reentrant": False, "context_fn": attention.checkpoint_contexts}
+            (enable or self.transformer.gradient_checkpointing_enable)(options)
         if freeze_embeddings:
             self.transformer.get_input_embeddings().requires_grad_(False)
         if frozen_layers:
@@ -152,7 +154,7 @@ class TransformerEncoder(Encoder):
         if min(lengths) < padded:
             own = torch.tensor(lengths, device=weight.device)
             mask = (torch.arange(padded, device=weight.device) < own[:, None]).long()
-        with self.rounding.autocast():
+        with self.rounding.autocast(), attention.WithoutCudnn():
             output = self.transformer(**inputs, attention_mask=mask).last_hidden_state
         return [row[:length] for row, length in zip(output.to(weight.dtype), lengths, strict=True)]
 
