@@ -26,6 +26,7 @@ from coref_components.reports.elements import Report
 # Each table, with the options that it needs.
 TABLES = {
     "heads": (heads.at_2048_pieces, ["data"]),
+    "gpu": (heads.on_a_gpu, ["data", "gpu"]),
     "trained": (heads.trained_models, ["data", "cm", "lingmess"]),
     "growth": (heads.growth, ["data"]),
     "training": (training.against_plain_formulas, ["data"]),
@@ -66,6 +67,7 @@ def main() -> None:
     parser.add_argument("--model", default="default", help="for all tables that name no other")
     parser.add_argument("--book", help="Pride and Prejudice, as plain text")
     parser.add_argument("--corpus", help="a whole corpus, to be read ten times over")
+    parser.add_argument("--gpu", metavar="N", help="the number of a CUDA GPU")
     parser.add_argument("--repeats", type=int, default=2, help="timings, of which the best counts")
     args = parser.parse_args()
     if unknown := set(args.tables) - set(TABLES):

@@ -5,6 +5,8 @@ import os
 from argparse import Namespace
 from typing import Any, NamedTuple
 
+import torch
+
 from coref_components import read_documents
 from coref_components.analysis.speed import benchmark, open_model
 from coref_components.common.paths import TEMPLATES
@@ -61,6 +63,21 @@ def at_2048_pieces(args: Namespace) -> Section:
         for name in SYSTEMS
     ]
     return Section("Untrained heads, 2,048 pieces", Table(["system", *COLUMNS], rows))
+
+
+def on_a_gpu(args: Namespace) -> Section:
+    """The same systems on the CUDA GPU `--gpu`, with a training step on 1,536 pieces."""
+    documents, rows = list(read_documents(args.data)), []
+    for name in SYSTEMS:
+        path, overrides = paper_config(name)
+        predictor, trained = open_model(path, int(args.gpu), overrides)
+        result = benchmark(predictor, trained, documents, 2048, 1536, args.repeats)
+        milliseconds = [1000 * result[f"{job}_seconds"] for job in ("forward", "training_step")]
+        figures = [*milliseconds, result["peak_mb"], result["training_peak_mb"]]
+        rows.append([name, cells(result)[0], *(f"{figure:.0f}" for figure in figures)])
+    header = ["system", COLUMNS[0], "forward ms", "step ms", "forward MB", "step MB"]
+    title = f"Untrained heads, 2,048 pieces ({torch.cuda.get_device_name(int(args.gpu))})"
+    return Section(title, Table(header, rows))
 
 
 def trained_models(args: Namespace) -> Section:
