@@ -64,7 +64,7 @@ def test_the_memory_learns_to_link_alone(tmp_path):
         tmp_path / "run", overrides=overrides | {"dataset_reader.segmenter.max_length": 64}
     )
     long = Document.from_sentences("long", STORY.sentences * 6)
-    (everything,) = windowed.predict(long, threshold=1e-15).document.clusters
+    (everything,) = windowed.predict(long, threshold=1e-300).document.clusters
     assert everything[-1][0] - everything[0][0] > 128
 
     archive = load_archive(tmp_path / "run")

@@ -33,7 +33,7 @@ def obstacle(transformer: Any) -> str | None:
     if not all(isinstance(base, RoundedLinear) and base.while_frozen for base in bases):
         return 'it needs the precision "auto", and an encoder that is at least 256 wide'
     if not can_round(bases[0].weight):
-        return "it needs a CPU with AVX2"
+        return "training is not on a CPU with AVX2"
     return None
 
 
