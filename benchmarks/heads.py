@@ -43,11 +43,20 @@ def paper_config(name: str) -> tuple[str, str]:
     return str(TEMPLATES / "paper" / f"{config}.jsonnet"), json.dumps(overrides)
 
 
-def measure(source: str, overrides: str, data: str, pieces: int, repeats: int) -> dict[str, Any]:
-    """Benchmarks the forward pass of a config or an archive, on `pieces` pieces of `data`."""
-    predictor, trained = open_model(source, cuda_device=-1, overrides=overrides)
+def measure(
+    source: str,
+    overrides: str,
+    data: str,
+    pieces: int,
+    repeats: int,
+    *,
+    cuda_device: int = -1,
+    training_pieces: int = 0,
+) -> dict[str, Any]:
+    """Benchmarks a config or an archive on `pieces` pieces of `data`."""
+    predictor, trained = open_model(source, cuda_device, overrides)
     documents = list(read_documents(data))
-    return benchmark(predictor, trained, documents, pieces, training_pieces=0, repeats=repeats)
+    return benchmark(predictor, trained, documents, pieces, training_pieces, repeats)
 
 
 def cells(result: dict[str, Any]) -> list[str]:
@@ -67,16 +76,17 @@ def at_2048_pieces(args: Namespace) -> Section:
 
 def on_a_gpu(args: Namespace) -> Section:
     """The same systems on the CUDA GPU `--gpu`, with a training step on 1,536 pieces."""
-    documents, rows = list(read_documents(args.data)), []
+    gpu, rows = int(args.gpu), []
     for name in SYSTEMS:
         path, overrides = paper_config(name)
-        predictor, trained = open_model(path, int(args.gpu), overrides)
-        result = benchmark(predictor, trained, documents, 2048, 1536, args.repeats)
+        result = measure(
+            path, overrides, args.data, 2048, args.repeats, cuda_device=gpu, training_pieces=1536
+        )
         milliseconds = [1000 * result[f"{job}_seconds"] for job in ("forward", "training_step")]
         figures = [*milliseconds, result["peak_mb"], result["training_peak_mb"]]
         rows.append([name, cells(result)[0], *(f"{figure:.0f}" for figure in figures)])
     header = ["system", COLUMNS[0], "forward ms", "step ms", "forward MB", "step MB"]
-    title = f"Untrained heads, 2,048 pieces ({torch.cuda.get_device_name(int(args.gpu))})"
+    title = f"Untrained heads, 2,048 pieces ({torch.cuda.get_device_name(gpu)})"
     return Section(title, Table(header, rows))
 
 
