@@ -34,7 +34,6 @@ STAGES = {
         "stages/default_5",
         "stages/default_6",
     ),
-    "fast": ("stages/fast_1", "stages/fast_2", "stages/fast_3", "stages/fast_4"),
 }
 # The shipped config names the data as the model card does, wherever it was on the day.
 _PATHS = {
