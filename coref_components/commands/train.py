@@ -46,10 +46,35 @@ def run(args: argparse.Namespace) -> None:
     notices = [_DEMONSTRATION] if data.endswith(f"sample/{SAMPLE.name}") else []
     with _run_folder(args) as folder:
         args.serialization_dir = str(folder)
+        if args.recover:
+            _check_same_config(args, folder)
         print(f"Training in {folder}", *notices, sep="\n", file=sys.stderr)
         args.func(args)
     if (folder / "model.tar.gz").exists():
         print(f"The model is in {folder / 'model.tar.gz'}", *notices, sep="\n", file=sys.stderr)
+
+
+def _check_same_config(args: argparse.Namespace, folder: Path) -> None:
+    """A config changes with its file, and also with a shipped model that it starts from."""
+    from allennlp.common import Params
+
+    from coref_components.archives.configs import read_config
+
+    if not (own := folder / "config.json").is_file():
+        return  # AllenNLP says so
+    now, then = (
+        Params(training_configs.read(args)).as_flat_dict(),
+        read_config(str(own)).as_flat_dict(),
+    )
+    shared_keys = now.keys() & then.keys()
+    if changed := (now.keys() ^ then.keys()) | {
+        key for key in shared_keys if now[key] != then[key]
+    }:
+        raise InputError(
+            f"{args.param_path} differs in {len(changed)} key(s) from the config that {folder} "
+            f"began with, such as {min(changed)}. To go on as it began: "
+            f"allennlp train {own} -s {folder} --recover"
+        )
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """No command writes over its input, reads its own output, or spoils an old output by failing."""
 
+import json
 import os
 import shlex
 import shutil
@@ -191,6 +192,19 @@ def test_recover_leaves_a_study_alone(run):
     Path("runs/c/report.md").write_text("tables")
     refused(run, "train c.jsonnet --recover", "no run to recover in runs/c")
     refused(run, "train c.jsonnet --recover -s runs/c", "doesn't contain a config.json")
+
+
+@pytest.mark.parametrize(
+    "then", [{"type": "coref"}, {"type": "coref", "decoder": "greedy"}, {"type": "coref", "a": 1}]
+)
+def test_recover_with_a_changed_config_names_the_run_s_own(then, run):
+    Path("now.json").write_text(json.dumps({"model": {"type": "coref", "decoder": "constrained"}}))
+    Path("begun").mkdir()
+    Path("begun/config.json").write_text(json.dumps({"model": then}))
+    message = (
+        r"such as model\.(a|decoder)\. .*: allennlp train begun/config.json -s begun --recover"
+    )
+    refused(run, "train now.json --recover -s begun", message)
 
 
 def test_a_study_leaves_other_files_alone(run):

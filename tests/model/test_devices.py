@@ -216,7 +216,7 @@ def test_the_host_does_not_wait_for_each_span(name, training, encoder, pretended
         scores = model.score(batch, for_loss=training)
         assert model.loss(scores).is_cuda if training else model.decode(batch, scores)[0].clusters
     assert len(scores.mentions) >= 450
-    # Each round of merging waits a few times, as does each classifier, of which the models have many.
+    # Each round of merging waits a few times, as does each of a shipped model's classifiers.
     waits_more = name == "cm.jsonnet" or name in SHIPPED
     assert 0 < pretended.waits < (75 if waits_more else 45)
 
