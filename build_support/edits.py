@@ -199,6 +199,8 @@ _CHECKPOINTS = [
         "            elif os.path.exists(self._training_state_path(*point_in_time)):\n"
         "                checkpoints.add(point_in_time)",
     ),
+    # Removing the checkpoint of batch 12 also removed the newer one of batch 120.
+    Edit(_CHECKPOINTER, "{batches_in_epoch_completed}*.th", "{batches_in_epoch_completed}[._]*th"),
 ]
 
 _COMMAND_LINE = [

@@ -4,14 +4,16 @@ import os
 import socket
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 import torch
 from allennlp.commands.train import train_model
 from allennlp.common import Params
-from allennlp.training import TrainerCallback
+from allennlp.training import Checkpointer, TrainerCallback
 from allennlp.training.learning_rate_schedulers import LearningRateScheduler
 from allennlp.training.optimizers import Optimizer
+from allennlp.training.trainer import TrainerCheckpoint
 
 from coref_components import Document, write_documents
 from coref_components.archives.opening import load_predictor
@@ -99,6 +101,19 @@ def test_recovery_repeats_an_unbroken_run(repeatable_device, encoder, tmp_path, 
     for name in ("model_state_e3_b0.th", "best.th"):
         whole, recovered = (read_weights(tmp_path / run / name) for run in ("whole", "broken"))
         torch.testing.assert_close(recovered, whole, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("sharded", [False, True])
+@pytest.mark.parametrize("later", [13, 120])
+def test_removing_a_checkpoint_spares_the_next(later, sharded, tmp_path):
+    checkpointer, trainer = Checkpointer(tmp_path, keep_most_recent_by_count=1), mock.Mock()
+    checkpointer.state_is_sharded = sharded
+    for batch in (12, later):
+        progress = {"epochs_completed": 5, "batches_in_epoch_completed": batch}
+        trainer.get_checkpoint_state.return_value = TrainerCheckpoint({"batch": batch}, progress)
+        checkpointer.save_checkpoint(trainer)
+    assert len(list(tmp_path.iterdir())) == 2
+    assert checkpointer.load_checkpoint().model_state == {"batch": later}
 
 
 def test_a_moved_run_recovers_with_its_own_best_weights(encoder, tmp_path):
