@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
 from coref_components.commands import shared, training_configs
 from coref_components.commands.guard import Files
@@ -42,19 +43,20 @@ def run(args: argparse.Namespace) -> None:
     # Distributed workers are new processes, which import only what this names.
     if "coref_components" not in args.include_package:
         args.include_package.append("coref_components")
-    data = str(training_configs.read(args).get("train_data_path"))
+    config = training_configs.read(args)
+    data = str(config.get("train_data_path"))
     notices = [_DEMONSTRATION] if data.endswith(f"sample/{SAMPLE.name}") else []
     with _run_folder(args) as folder:
         args.serialization_dir = str(folder)
         if args.recover:
-            _check_same_config(args, folder)
+            _check_same_config(config, args.param_path, folder)
         print(f"Training in {folder}", *notices, sep="\n", file=sys.stderr)
         args.func(args)
     if (folder / "model.tar.gz").exists():
         print(f"The model is in {folder / 'model.tar.gz'}", *notices, sep="\n", file=sys.stderr)
 
 
-def _check_same_config(args: argparse.Namespace, folder: Path) -> None:
+def _check_same_config(config: dict[str, Any], path: str, folder: Path) -> None:
     """A config changes with its file, and also with a shipped model that it starts from."""
     from allennlp.common import Params
 
@@ -62,16 +64,11 @@ def _check_same_config(args: argparse.Namespace, folder: Path) -> None:
 
     if not (own := folder / "config.json").is_file():
         return  # AllenNLP says so
-    now, then = (
-        Params(training_configs.read(args)).as_flat_dict(),
-        read_config(str(own)).as_flat_dict(),
-    )
-    shared_keys = now.keys() & then.keys()
-    if changed := (now.keys() ^ then.keys()) | {
-        key for key in shared_keys if now[key] != then[key]
-    }:
+    now, then = Params(config).as_flat_dict(), read_config(str(own)).as_flat_dict()
+    same = {key for key in now.keys() & then.keys() if now[key] == then[key]}
+    if changed := (now.keys() | then.keys()) - same:
         raise InputError(
-            f"{args.param_path} differs in {len(changed)} key(s) from the config that {folder} "
+            f"{path} differs in {len(changed)} key(s) from the config that {folder} "
             f"began with, such as {min(changed)}. To go on as it began: "
             f"allennlp train {own} -s {folder} --recover"
         )
