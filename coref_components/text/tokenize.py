@@ -17,6 +17,7 @@ from coref_components.document import (
 )
 from coref_components.text.code_names import with_names_as_words
 from coref_components.text.footnotes import blank_footnote_marks
+from coref_components.text.headings import with_headings_apart
 from coref_components.text.splitting import sentence_openers, tokenizer_of
 from coref_components.text.transcripts import find_turns, with_line_feeds, without_labels
 
@@ -72,7 +73,8 @@ def tokenize_transcript(id: str, text: str, language: str = "en", **annotation: 
 
 def sentence_starts(words: Sequence[str]) -> list[int]:
     """Where `tokenize` would start the sentences of `words`, which come with none."""
-    return list(sentence_openers(word or " " for word in words))
+    starts = list(sentence_openers(word or " " for word in words))
+    return list(with_headings_apart(words, starts))
 
 
 def _refuse_too_many_words(id: str, text: str) -> None:
@@ -115,8 +117,8 @@ def _split(
         offsets = tuple(sorted([*offsets, *marks]))
     breaks += openers
     starts = {bisect_left(offsets, (place,)) for place in breaks} - {len(offsets)}
-    words = compress(tokens, is_word) if shown == text else (text[a:b] for a, b in offsets)
-    return tuple(words), offsets, tuple(sorted(starts))
+    words = tuple(compress(tokens, is_word) if shown == text else (text[a:b] for a, b in offsets))
+    return words, offsets, tuple(with_headings_apart(words, sorted(starts)))
 
 
 def _in_parts(text: str, offsets: Sequence[Span], long_runs: Mapping[int, int]) -> Iterator[Span]:

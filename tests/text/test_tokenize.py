@@ -84,6 +84,27 @@ def test_footnote_marks_stand_apart_and_code_names_stay_whole(text, sentences):
     assert list(map("|".join, tokenize("d", text).sentences)) == sentences
 
 
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Orla Finn", "Orla Finn is a baker ."],
+        ["Captain Finn", "Orla M. Finn 's boat sank ."],
+        ["It rained .", "Émile Roux", "Jean - Émile Roux ( 1901 ) ran"],
+        ["Bora Bora is an island ."],
+        ["In Bora Bora it rains ."],
+        ["Ford Madox Ford wrote ."],
+        ["Orla Finn met Bram Finn ."],
+        ["THE CAT SAW THE CAT"],
+        ["Finn - Holt Varn Roux - a firm - grew"],
+    ],
+    ids=" | ".join,
+)
+def test_a_heading_is_parted_from_a_first_sentence_that_repeats_its_name(sentences):
+    document = tokenize("d", " ".join(sentences))
+    assert list(map(" ".join, document.sentences)) == sentences
+    assert tuple(sentence_starts(document.words)) == document.sentence_starts
+
+
 def test_every_character_but_whitespace_is_in_one_word():
     parts = [*"`` \n\n.[]()-_¹†", "[1]", "[a b]", "()", "ab", "ab-cd ef", "Orla", "=" * 300]
     chance = random.Random(0)
