@@ -144,3 +144,31 @@ def test_syntax_that_is_incomplete_is_passed_over():
     columns = {name: own for name, own in whole.columns.items() if name != "number"}
     partial = replace(whole, document=replace(whole.document, columns=columns))
     assert (whole.replacements, partial.resolved_text) == ([], "Orla said Orla won")
+
+
+@pytest.mark.parametrize(("left", "right"), ['""', "“”", "‘’", "''"])
+def test_an_owner_is_not_cut_inside_quotation_marks(left, right):
+    example = (
+        f"[The/DT/det {left}/``/punct *king/NN/nsubj of/IN/case soup/NN/nmod {right}/''/punct]1 "
+        "lost/VBD/root [*his/PRP$/nmod:poss]1 hat/NN/obj"
+    )
+    assert parsed(example).resolved_text.endswith(f"lost the {left} king of soup {right}'s hat")
+
+
+def test_a_long_phrase_is_not_cut_inside_quotation_marks():
+    example = (
+        "[The/DT/det *song/NN/nsubj about/IN/case “/``/punct rain/NN/nmod on/IN/case the/DT/det "
+        "roofs/NNS/nmod of/IN/case old/JJ/amod towns/NNS/nmod ”/''/punct]1 ended/VBD/root "
+        "and/CC/cc we/PRP/nsubj liked/VBD/conj [*it/PRP/obj]1"
+    )
+    resolved = parsed(example).resolved_text
+    assert resolved.endswith("liked the song about “ rain on the roofs of old towns ”")
+
+
+@pytest.mark.parametrize(
+    ("phrase", "inside"),
+    [("My aunt", "my aunt"), ("A baker", "the baker"), ("The Hague", "The Hague")],
+)
+def test_a_determiner_after_a_heading_loses_its_capital(phrase, inside):
+    resolved = result(f"Early years [{phrase}]1 did well, and we liked [her]1.").resolved_text
+    assert resolved.endswith(f"we liked {inside}.")

@@ -15,6 +15,10 @@ POSSESSIVE_ENDING = re.compile(r"\s?['’][sS]$|(?<=[sS])\s?['’]$")
 _LOOSE_MARKS = ".,;:!?…-–—*_>"
 _PAIRS = {"(": ")", "[": "]", "“": "”", "‘": "’", '"': '"', "'": "'"}
 _OPENERS = {right: left for left, right in _PAIRS.items()}
+_ENCLOSED = re.compile(
+    r"""\([^()]*+\) | \[[^][]*+] | “[^“”]*+” | "[^"]*+" | (?<!\w)['‘][^'‘’]*+['’](?!\w)""",
+    re.VERBOSE,
+)
 _ABBREVIATION = re.compile(r"(?:\b(?:Inc|Ltd|Co|Corp|Jr|Sr|Bros)|\b\w\.\w)\.$")
 _BREAK = re.compile(r",\s(?!\s*(?:Inc|Ltd|LLC|Jr|Sr)\b)|\s\(|\s[—–-]\s|—")
 _OPENS_APPOSITION = grammar.RELATIVES | word_set("a an the his her their its my our one now")
@@ -73,6 +77,12 @@ def trimmed(text: str, start: int, end: int) -> Span:
     return start, end
 
 
+def outside_marks(text: str, start: int, cut: int, end: int) -> int:
+    """`cut`, or the end of the quotation or bracket in the range that it would fall inside."""
+    pairs = _ENCLOSED.finditer(text, start, end)
+    return next((pair.end() for pair in pairs if pair.start() < cut < pair.end()), cut)
+
+
 def is_name(passage: Passage, start: int, end: int, pronouns: Collection[str]) -> bool:
     """Whether the range is a proper name and nothing else."""
     words = [word for word in passage.words(start, end) if word.text[0].isalpha()]
@@ -123,7 +133,9 @@ def _is_common(passage: Passage, words: list[Word], pronouns: Collection[str]) -
     if first.text != first.text.capitalize() or first.text == "I":
         return False
     if not grammar.starts_sentence(passage.text, first.start):
-        return False
+        # No mark ends a heading, so "My aunt" may open a sentence all the same.
+        is_plain = bool(rest) and rest[0].text.islower()
+        return is_plain and first.form in grammar.DETERMINERS
     if first.form in grammar.DETERMINERS:
         return True
     if _PEOPLES.fullmatch(first.text) and first.form not in passage.vocabulary:

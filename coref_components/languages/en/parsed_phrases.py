@@ -3,7 +3,7 @@
 from itertools import dropwhile, takewhile
 
 from coref_components.languages.en.holders import holder
-from coref_components.languages.en.noun_phrases import trimmed
+from coref_components.languages.en.noun_phrases import outside_marks, trimmed
 from coref_components.languages.entity import MOST_WORDS, Mention, Phrase
 from coref_components.text.parse import Parse, ParsedWord
 from coref_components.text.passage import Passage
@@ -232,10 +232,13 @@ def _phrase(
     """`noun` is the word after which the rest may be left out."""
     if any(word.relation in _NOT_SAID_AGAIN and word is not head for word in words):
         return None
-    start, end = trimmed(passage.text, words[0].start, min(words[-1].end, mention.end))
+    text, first = passage.text, words[0].start
+    cut = outside_marks(text, first, min(words[-1].end, mention.end), mention.end)
+    start, end = trimmed(text, first, cut)
     if start == end:
         return None
     is_list = _is_list([word for word in words if word.start > head.start])
     is_plural = is_list or {"Plur": True, "Sing": False}.get(head.number)
-    bare_end = trimmed(passage.text, start, min(noun.end, end))[1] if noun.end > start else end
+    bare_cut = outside_marks(text, start, min(noun.end, end), end)
+    bare_end = trimmed(text, start, bare_cut)[1] if noun.end > start else end
     return Phrase(start, end, mention, is_name, _length(passage, words), is_plural, bare_end)
