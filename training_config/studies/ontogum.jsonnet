@@ -16,10 +16,10 @@ local stronger = { encoder_name:: 'distilbert/distilroberta-base' };
     $.system('s2e', (import '../s2e.jsonnet') + small),
     $.system('lingmess', (import '../lingmess.jsonnet') + small),
     $.system('lingmess_random', (import '../lingmess_random.jsonnet') + small),
-    $.system('lingmess_no_task_loss', (import '../lingmess_no_task_loss.jsonnet') + small) { seeds: [1] },
+    $.system('lingmess_no_task_loss', (import '../lingmess_no_task_loss.jsonnet') + small),
     $.system('lingmess_cm', (import '../lingmess_cm.jsonnet') + small) { seeds: [1] },
     $.system('maverick', (import '../maverick.jsonnet') + small) { seeds: [1] },
     $.system('word_level', (import '../word_level.jsonnet') + small) { seeds: [1] },
-    $.system('c2f_distilroberta', (import '../c2f.jsonnet') + stronger) { seeds: [1] },
+    $.system('c2f_distilroberta', (import '../c2f.jsonnet') + stronger),
   ],
 }
