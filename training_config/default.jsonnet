@@ -1,4 +1,4 @@
-// The first stage of the model `default`. The others are in stages/, and docs/model_card.md says how to run them.
+// Cluster merging with adapters on roberta-base. The model `default` is made by recipes/default.jsonnet.
 (import 'cm.jsonnet') + {
   default_encoder:: 'FacebookAI/roberta-base',
   encoder_lr:: 4e-4,

@@ -26,7 +26,7 @@ def stored_types(archive):
 
 @pytest.mark.parametrize("name", ["default", "fast", "large"])
 def test_from_the_corpora_to_a_model(name, recipe, archive, server, corpora):
-    trainings = ["mixed", "annealed"] + (["reannealed"] if name == "large" else [])
+    trainings = ["mixed", "annealed"] + ([] if name == "fast" else ["reannealed"])
     small = {f"steps.{step}.train.trainer.num_epochs": 1 for step in trainings}
     small |= {
         f"steps.{step}.train.model.encoder.{key}": value
@@ -38,7 +38,8 @@ def test_from_the_corpora_to_a_model(name, recipe, archive, server, corpora):
     assert "out/model.tar.gz" in recipe(name, "-o", json.dumps(small), *teacher)
 
     made = {path.name.removesuffix(".tar.gz") for path in Path("out").glob("[!.]*")}
-    assert made == {*trainings, "model"} | ({"labels", "mean"} if teacher else set())
+    others = {"default": {"labels"}, "fast": {"labels", "mean"}, "large": set()}
+    assert made == {*trainings, "model", *others[name]}
     assert stored_types("out/mixed.tar.gz") == {torch.float16} and not server.requests
     before, last = (read_archive_weights(f"out/{step}.tar.gz") for step in trainings[-2:])
     assert any(not before[key].equal(last[key]) for key in before)

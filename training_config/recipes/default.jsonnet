@@ -1,4 +1,4 @@
-// Adapters on roberta-base, which see all the labelled text once: about 4 million words in all.
+// Adapters on roberta-base, which see all the labelled text once: about 5 million words in all.
 (import 'english.libsonnet') + {
   system:: {
     default_encoder:: 'FacebookAI/roberta-base',
@@ -22,4 +22,5 @@
     passes:: { labels: 0.015, winogrande: 0.1, short: 0.15 },
     encoder_lr:: 2e-4,
   },
+  reannealed:: { passes+:: { labels: 0.03 } },
 }

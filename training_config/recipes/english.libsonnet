@@ -1,4 +1,4 @@
-// The plan of `default`, `fast` and `large`: learn from a mix, anneal, average the two, and tune.
+// The plan of `default`, `fast` and `large`: learn from a mix, anneal, average the two or anneal again, and tune.
 // A recipe sets the hidden (::) fields.
 local steps = import 'steps.libsonnet';
 local corpus(path) = steps.corpora + '/' + path;
@@ -32,6 +32,8 @@ local base = (import '../c2f.jsonnet') + (import '../open_data.libsonnet') + (im
   mixed:: {},
   // It should leave out TNE and LitBank, whose conventions the encoder applies to any text that is like theirs.
   annealed:: {},
+  // Unless it is null, more annealing takes the place of the mean, which served `default` and `large` less well.
+  reannealed:: null,
   // With none, there is no labelled text.
   teachers:: labelling.teachers,
 
@@ -47,7 +49,10 @@ local base = (import '../c2f.jsonnet') + (import '../open_data.libsonnet') + (im
         trainer+: { num_epochs: 2, optimizer+: { lr: 2.5e-4 } },
       } + $.annealed,
     },
-    mean: { average: { models: [{ step: 'mixed' }, { step: 'annealed' }] } },
-    model: { finish: { model: { step: 'mean' }, dev_path: dev } },
+    reannealed: if $.reannealed != null then {
+      train: $.steps.annealed.train + steps.after('annealed') + { pytorch_seed: 15, trainer+: { num_epochs: 3 } } + $.reannealed,
+    },
+    mean: if $.reannealed == null then { average: { models: [{ step: 'mixed' }, { step: 'annealed' }] } },
+    model: { finish: { model: { step: if $.reannealed == null then 'mean' else 'reannealed' }, dev_path: dev } },
   },
 }

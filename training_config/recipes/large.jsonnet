@@ -1,6 +1,4 @@
 // Adapters on most of roberta-large, the teacher of the others: about 2.5 million words, all from annotated corpora.
-local steps = import 'steps.libsonnet';
-
 (import 'english.libsonnet') + {
   teachers:: [],
   system:: {
@@ -28,11 +26,5 @@ local steps = import 'steps.libsonnet';
     passes:: { winogrande: 0.08, short: 0.1 },
     encoder_lr:: 2e-4,
   },
-  steps+: {
-    // Dev still rises after one round of annealing.
-    reannealed: { train: $.steps.annealed.train + steps.after('annealed') + { pytorch_seed: 15, trainer+: { num_epochs: 3 } } },
-    // The mean with an earlier step scores lower than the last alone.
-    mean: null,
-    model+: { finish+: { model: { step: 'reannealed' } } },
-  },
+  reannealed:: {},
 }
