@@ -96,6 +96,9 @@ def test_a_faulty_finding_is_named(change, message):
 def test_the_published_study_has_three_seeds_of_both_papers_systems():
     study = Study.from_file(str(CONFIGS / "studies" / "ontogum.jsonnet"))
     thrice = [name for name in study.systems if study.seeds_of(name) == [1, 2, 3]]
-    compared = {name for own in study.findings for name in (*own.systems, *own.against)}
-    assert set(thrice) == compared and len(compared) == 10
+    assert thrice == [
+        *("c2f", "aa", "ee", "sc", "cm", "s2e", "lingmess", "lingmess_random"),
+        *("lingmess_no_task_loss", "c2f_distilroberta"),
+    ]
+    assert set(thrice) == {name for own in study.findings for name in (*own.systems, *own.against)}
     assert len(study.findings) == 10
