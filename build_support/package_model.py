@@ -49,7 +49,13 @@ def package(archive: Path, name: str) -> None:
     """Ships what `coref-recipe NAME` has made, if the recipe is the same and it is small enough."""
     with pretrained.archive_member(str(archive), "config.json") as config:
         check_recipe(name, json.loads(config.read_text()))
-    _ship(name, archive.read_bytes())
+    packed = archive.read_bytes()
+    check_size(name, len(packed))
+    with replacing(SHIPPED_MODELS / f"{name}.tar.gz") as scratch:
+        scratch.write_bytes(packed)
+    known = json.loads(SHIPPED_FINGERPRINTS.read_text())
+    known.setdefault(name, []).append(hashlib.sha256(packed).hexdigest())
+    SHIPPED_FINGERPRINTS.write_text(json.dumps(known, indent=2) + "\n")
 
 
 def check_recipe(name: str, config: dict[str, Any]) -> None:
@@ -68,15 +74,6 @@ def check_size(name: str, size: int) -> None:
     others = (SHIPPED_MODELS / f"{own}.tar.gz" for own in group if own != name)
     if (total := size + sum(path.stat().st_size for path in others)) > MAX_BYTES[group]:
         raise SystemExit(f"{', '.join(group)}: {total:,} bytes are over {MAX_BYTES[group]:,}")
-
-
-def _ship(name: str, archive: bytes) -> None:
-    check_size(name, len(archive))
-    with replacing(SHIPPED_MODELS / f"{name}.tar.gz") as scratch:
-        scratch.write_bytes(archive)
-    known = json.loads(SHIPPED_FINGERPRINTS.read_text())
-    known.setdefault(name, []).append(hashlib.sha256(archive).hexdigest())
-    SHIPPED_FINGERPRINTS.write_text(json.dumps(known, indent=2) + "\n")
 
 
 if __name__ == "__main__":
