@@ -41,7 +41,8 @@ def tokenize(
 
     Args:
         id: The document's name.
-        text: Any text. Its sentences end at closing punctuation and at blank lines.
+        text: Any text. Its sentences end at closing punctuation, at blank lines, and after a
+            title whose name the next words repeat.
         language: spaCy's code for the tokenizer, such as "en".
         whole_names: Whether a name from a program, such as `parse_row()`, is one word.
         annotation: Other fields of the `Document`, such as `genre`.
